@@ -1,0 +1,1 @@
+"""A lab in which the judge is tested before its verdict counts."""

@@ -1,0 +1,109 @@
+"""What is asked of a model, and the two things that can come back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, Literal
+
+Channel = Literal["clean", "relay", "unknown"]
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """A model spec, resolved: who would be asked, and how."""
+
+    name: str  # as the user wrote it: a name in the lab, or ROUTE:MODEL
+    route: str
+    model: str  # the model's one name, whatever the route calls it
+    family: str | None  # such as "claude" or "gpt"
+    channel: Channel  # clean: the vendor's own API, or OpenRouter pinned to it
+    settings: Mapping[str, Any]  # JSON; all else that can change an answer, and never a key
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    parameters: Mapping[str, Any]  # a JSON Schema
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: str  # JSON as the model wrote it, so possibly broken
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    call_id: str
+    content: str
+    is_error: bool = False
+
+
+@dataclass(frozen=True)
+class Usage:
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost: float | None = None  # US dollars; None is unknown, not free
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A whole reply, already in the ledger."""
+
+    text: str  # without reasoning blocks
+    record: str
+    reasoning: str = ""
+    served_by: str | None = None
+    model_version: str | None = None
+    usage: Usage = field(default_factory=Usage)
+    reused: bool = False
+    tool_calls: tuple[ToolCall, ...] = ()
+    message: Any = None  # the assistant's turn in the route's own form, to send back untouched
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One round of a tool loop: what the model asked for, and what the tools returned."""
+
+    answer: Answer
+    results: tuple[ToolResult, ...]
+
+
+@dataclass(frozen=True)
+class Question:
+    model: str  # a name in the lab, or ROUTE:MODEL
+    prompt: str
+    prefix: str = ""  # sent before the prompt; shared by many questions, so cached and stored once
+    draw: int = 0  # repeats differ only in this
+    run: str = ""  # a question with a new run id is always asked afresh
+    expected_tokens: int = 400  # a typical reply's size, for estimates
+    # What a person should fill in, such as {"kind": "score", "marker": "VOICEFIT"}. It is shown in
+    # packets, so it must not give the condition away.
+    form: Mapping[str, Any] | None = None
+    tools: tuple[Tool, ...] = ()
+    turns: tuple[Turn, ...] = ()
+
+
+class Cause(StrEnum):
+    WAITING = "waiting"  # left in a packet
+    DRY_RUN = "dry-run"
+    BUDGET = "budget"
+    TRANSPORT = "transport"  # the retries ran out
+    ROUTE_STOPPED = "route-stopped"  # a wrong key, an empty balance or a usage limit
+    NOT_CARRIED = "not-carried"  # the route does not serve this model
+    BAD_REQUEST = "bad-request"
+    PROMPT_TRUNCATED = "prompt-truncated"
+    EMPTY = "empty"
+    CUT_OFF = "cut-off"
+    REFUSED = "refused"  # by the model or by a content filter
+
+
+@dataclass(frozen=True)
+class Failure:
+    """No usable reply. It is never a score, and never a grade."""
+
+    cause: Cause
+    message: str
+    record: str | None = None
