@@ -1,0 +1,75 @@
+"""A lab: a folder with samehand.toml, a ledger, and the findings made there."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from samehand.errors import InputError
+from samehand.lab.config import LabConfig
+from samehand.routes.asker import Asker
+from samehand.text import structured
+
+CONFIG_NAME = "samehand.toml"
+SCHEMA = 1
+
+
+@dataclass(frozen=True)
+class Lab:
+    folder: Path
+    config: LabConfig
+
+    @classmethod
+    def open(cls, folder: str | os.PathLike[str] | None = None) -> Self:
+        """The named folder, else SAMEHAND_LAB, else the current one. Nothing is created."""
+        place = Path(folder or os.environ.get("SAMEHAND_LAB") or ".").expanduser().resolve()
+        if place.exists() and not place.is_dir():
+            raise InputError(f"The lab {place} is a file. Name the folder that holds it.")
+        path = place / CONFIG_NAME
+        if not path.exists():
+            return cls(place, LabConfig())
+        data = structured.load_data(path).data
+        version = data.get("schema") if isinstance(data, dict) else None
+        if isinstance(version, int) and version > SCHEMA:
+            raise InputError(
+                f"{path} has schema {version}, and this samehand reads up to {SCHEMA}. "
+                "Upgrade samehand."
+            )
+        return cls(place, structured.load(path, LabConfig))
+
+    @property
+    def ledger(self) -> Path:
+        return self.folder / ".samehand" / "ledger.sqlite"
+
+    @property
+    def findings(self) -> Path:
+        return self.folder / "findings"
+
+    def path(self, written: str) -> Path:
+        """A path as written in the lab's files, where it is relative to the lab."""
+        return (self.folder / Path(written).expanduser()).resolve()
+
+    def relative(self, path: Path) -> str:
+        """The form in which a path is stored, so that a checkout elsewhere still finds it."""
+        try:
+            return Path(os.path.relpath(path.resolve(), self.folder)).as_posix()
+        except ValueError:  # another drive, on Windows
+            return path.resolve().as_posix()
+
+    def asker(
+        self,
+        *,
+        concurrency: int | None = None,
+        budget: float | None = None,
+        dry_run: bool = False,
+        progress: bool = False,
+    ) -> Asker:
+        return Asker(
+            self.ledger,
+            routes=self.config.routes,
+            models=self.config.judges,
+            concurrency=concurrency,
+            budget=budget,
+            dry_run=dry_run,
+            progress=progress,
+        )

@@ -1,0 +1,60 @@
+"""The shape of samehand.toml."""
+
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from samehand.routes.config import ModelConfig, RouteConfig
+from samehand.text.segments import WINDOW_WORDS
+
+MOST_REPEATS = 100
+SHORTEST_WINDOW, LONGEST_WINDOW = 50, 5000
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class JudgeConfig(ModelConfig):
+    prompt: str = "gentle"  # a built-in prompt's name, or a file in the lab
+    repeats: int | None = Field(default=None, ge=1, le=MOST_REPEATS)
+
+
+class PanelConfig(_Table):
+    deciders: list[str] = Field(min_length=1)
+    advisers: list[str] = []
+    repeats: int = Field(default=1, ge=1, le=MOST_REPEATS)
+
+    @model_validator(mode="after")
+    def _each_judge_once(self) -> Self:
+        seats = [*self.deciders, *self.advisers]
+        if twice := sorted({name for name in seats if seats.count(name) > 1}):
+            raise ValueError(f"{twice[0]} has two seats; list each judge once")
+        return self
+
+
+class FormConfig(_Table):
+    texts: str | None = None
+    exemplars: str | None = None
+    window: int | None = Field(default=None, ge=SHORTEST_WINDOW, le=LONGEST_WINDOW)
+    panel: str | None = None
+
+
+class VoiceConfig(_Table):
+    texts: str
+    exemplars: str | None = None
+    window: int = Field(default=WINDOW_WORDS, ge=SHORTEST_WINDOW, le=LONGEST_WINDOW)
+    panel: str | None = None
+    lang: str | None = None
+    author: str | None = None
+    impostors: str | None = None
+    forms: dict[str, FormConfig] = {}
+
+
+class LabConfig(_Table):
+    version: int = Field(default=1, alias="schema")
+    stale_after_days: int = Field(default=180, ge=1)
+    routes: dict[str, RouteConfig] = {}
+    judges: dict[str, JudgeConfig] = {}
+    panels: dict[str, PanelConfig] = {}
+    voices: dict[str, VoiceConfig] = {}

@@ -1,0 +1,114 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+from scipy import stats
+
+from samehand.stats.agreement import agreement
+from samehand.stats.conformal import conformal_quantile, scores_needed
+from samehand.stats.counts import proportion_interval, sign_test
+from samehand.stats.estimates import holm, one_sample, size_needed, welch
+from samehand.stats.sequential import sequential_p, threshold
+from samehand.stats.verification import auc, cllr
+
+THIRDS = (1 / 3, 2 / 3, 1.0)
+scores = st.lists(st.integers(0, 10), min_size=3, max_size=15).filter(lambda s: len(set(s)) > 1)
+
+
+def test_welch():
+    found = welch([7, 5, 8, 4], [2, 1, 4, 1])
+    assert (found.difference, found.df, found.p) == approx((4, 5.6471, 0.01477), abs=1e-4)
+    assert found.interval() == approx((1.1312, 6.8688), abs=1e-4)
+
+
+@given(scores, scores)
+def test_welch_agrees_with_scipy(first, second):
+    assert welch(first, second).p == approx(stats.ttest_ind(first, second, equal_var=False).pvalue)
+
+
+def test_paired_t_and_the_equivalence_interval():
+    found = one_sample([2, 3, 1, 3])
+    assert (found.p, *found.interval()) == approx((0.01822, 0.7265, 3.7735), abs=1e-4)
+    close = one_sample([0.2, -0.3, 0.5, 0, -0.1, 0.3])
+    assert close.interval(0.1) == approx((-0.1384, 0.3384), abs=1e-4)
+
+
+def test_arms_that_never_vary_have_an_exact_p_and_no_interval():
+    assert welch([9] * 4, [2] * 4).interval() is None
+    assert welch([9] * 4, [2] * 4).p == approx(2 / 70)
+    assert welch([0.1] * 3, [0.1] * 7).p == 1
+    assert one_sample([3] * 6).p == approx(2 / 64)
+
+
+def test_holm():
+    adjusted = holm([0.001, 0.008, 0.012, 0.02, 0.04, 0.3, 0.6])
+    assert adjusted == approx([0.007, 0.048, 0.06, 0.08, 0.12, 0.6, 0.6])
+
+
+@pytest.mark.parametrize(("gap", "alone", "of_seven"), [(1, 37, 58), (2, 10, 16), (3, 6, 9)])
+def test_passages_needed(gap, alone, of_seven):
+    spread = 1.5 * math.sqrt(2)
+    assert size_needed(spread, gap, 0.05) == approx(alone, abs=1)
+    assert size_needed(spread, gap, 0.05 / 7) == approx(of_seven, abs=1)
+
+
+def test_obrien_fleming_thresholds():
+    found = [threshold(0.05, THIRDS, look) for look in range(3)]
+    assert found == approx([0.0005, 0.0141, 0.0451], abs=1e-4)
+
+
+@given(st.floats(1e-4, 0.2), st.integers(0, 2))
+def test_sequential_p_inverts_the_threshold(alpha, look):
+    assert sequential_p(threshold(alpha, THIRDS, look), THIRDS, look) == approx(alpha, rel=1e-3)
+
+
+def test_conformal_band():
+    held_out = [4.5, 5, 5.5, 6, 6.5, 7, 7.5, 8, 9]
+    assert conformal_quantile(held_out, 0.2).value == 5
+    assert conformal_quantile(held_out, 0.1).value == 4.5
+    assert conformal_quantile(held_out, 0.1).worst_rate == approx(0.283, abs=1e-3)
+    assert conformal_quantile(held_out, 0.05) is None
+    assert [scores_needed(rate) for rate in (0.2, 0.1, 0.05)] == [4, 9, 19]
+
+
+def test_a_band_rejects_fresh_passages_at_its_stated_rate():
+    draws = np.random.default_rng(0).normal(size=(4000, 20))
+    rejected = [row[-1] < conformal_quantile(list(row[:-1]), 0.1).value for row in draws]
+    assert np.mean(rejected) == approx(0.1, abs=0.015)
+
+
+def test_verification_metrics():
+    assert auc([9, 7, 6, 4], [6, 3, 2, 1]) == 0.90625
+    assert cllr(np.log10([4, 2]), np.log10([0.25, 1])) == approx(0.55720, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        ((20, 5, 10, 15), (0.70, 0.4000, 0.4059, 0.4000)),
+        ((80, 10, 5, 5), (0.85, 0.3182, 0.8080, 0.3177)),
+        ((118, 5, 2, 0), (0.944, -0.0234, 0.9408, -0.0247)),
+    ],
+)
+def test_agreement(cells, expected):
+    pairs = [p for p, n in zip(("pp", "pf", "fp", "ff"), cells, strict=True) for _ in range(n)]
+    found = agreement([p[0] for p in pairs], [p[1] for p in pairs])
+    assert (found.raw, found.kappa, found.ac1, found.alpha) == approx(expected, abs=1e-4)
+
+
+def test_shared_blanks_are_not_agreement():
+    found = agreement(["pass", "pass", None], ["pass", "pass", None])
+    assert (found.agreed, found.pairs, found.missing, found.kappa) == (2, 2, 1, None)
+
+
+def test_ordinal_alpha_counts_a_near_miss_as_less_than_a_far_one():
+    assert agreement("aabbcc", "abbbcc", "abc").alpha > agreement("aabbcc", "acbbcc", "abc").alpha
+
+
+def test_counts():
+    found = [sign_test(*split) for split in ((4, 0), (5, 0), (6, 0), (8, 1), (0, 0))]
+    assert found == approx([0.125, 0.0625, 0.03125, 0.03906, 1], abs=1e-5)
+    assert proportion_interval(12, 12) == approx((0.7354, 1), abs=1e-4)
