@@ -1,0 +1,43 @@
+"""Characters that a program put into a text, and that no writer chose."""
+
+import re
+import unicodedata
+
+SOFT_HYPHEN = "\u00ad"
+
+# Controls, zero-width spaces, direction marks, byte-order marks and halves of surrogate pairs.
+# The zero-width joiners stay: Persian and emoji need them.
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069"
+    "\ufeff\ufffc\ud800-\udfff]|(?<=[ -\u024f\u3000-\u9fff])[\u200c\u200d]+"
+)
+# Ligatures, and the radicals that some PDF fonts give in place of the characters that they match.
+_PRESENTATION_FORM = re.compile("[\ufb00-\ufb06\u2f00-\u2fd5]")
+_HYPHEN = re.compile("[\u2010\u2011]")
+_EMPHASIS = re.compile(
+    r"(?<![A-Za-z0-9À-ɏ*_\\])(\*{1,3}|_{1,3})(?=[^\s*_])([^*_]{1,600})(?<!\s)\1(?![A-Za-z0-9À-ɏ*_])"
+)
+
+
+def clean(text: str) -> str:
+    """Composed characters, with ligatures spelt out and nothing invisible. Spaces are kept."""
+    text = _INVISIBLE.sub("", text)
+    if text.isascii():
+        return text
+    text = _PRESENTATION_FORM.sub(lambda form: unicodedata.normalize("NFKC", form[0]), text)
+    return unicodedata.normalize("NFC", _HYPHEN.sub("-", text))
+
+
+def emphasis_marks(text: str) -> list[tuple[int, int]]:
+    """Where the paired marks of _italics_ and **bold** stand."""
+    if "_" not in text and "*" not in text:
+        return []
+    return [
+        span
+        for match in _EMPHASIS.finditer(text)
+        for span in (match.span(1), (match.end(2), match.end()))
+    ]
+
+
+def without_emphasis(text: str) -> str:
+    return _EMPHASIS.sub(r"\2", text)

@@ -1,0 +1,45 @@
+"""A text as the judges read it, and the form in which each file format hands it over."""
+
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+@dataclass(frozen=True)
+class Document:
+    """`prose` is the same string whatever the format: paragraphs, parted by an empty line."""
+
+    name: str
+    prose: str
+    title: str | None = None
+    author: str | None = None
+    # (offset in the prose, line in the file), in order. Empty for formats that have no lines.
+    line_starts: tuple[tuple[int, int], ...] = field(default=(), repr=False, compare=False)
+
+    def line_at(self, offset: int) -> int | None:
+        """The line of the file, counted from 1, on which that character of the prose stands."""
+        if not self.line_starts:
+            return None
+        after = bisect_right(self.line_starts, offset, key=lambda start: start[0])
+        return self.line_starts[max(after - 1, 0)][1]
+
+
+class Line(NamedTuple):
+    text: str
+    number: int | None = None
+
+
+class Block(NamedTuple):
+    """Lines that stand together. Unless `flowing`, a break may be a wrap or a paragraph's end."""
+
+    lines: list[Line]
+    heading: bool = False
+    flowing: bool = False
+
+
+class Extract(NamedTuple):
+    """What a format's reader found: the blocks, and the title and author of its metadata."""
+
+    blocks: list[Block]
+    title: str | None = None
+    author: str | None = None

@@ -1,0 +1,144 @@
+"""Lengths, sentences, and the stretches of calibration length that judges read."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
+from math import ceil
+from typing import NamedTuple
+
+from samehand.errors import InputError
+from samehand.text.scripts import HAN, KANA, UNSPACED_ALPHABETS, WIDE_PUNCTUATION
+from samehand.text.sentence_ends import sentence_ends
+
+WINDOW_WORDS = 415
+WINDOW_CHARACTERS = 700
+_WORDS_PER_CHARACTER = WINDOW_WORDS / WINDOW_CHARACTERS
+_CHARACTER_LANGUAGES = ("zh", "ja")
+_ONE_WINDOW = 1.25
+_SHORTEST_PASSAGE = 0.75
+
+_WIDE = re.compile(f"[{HAN}{KANA}{WIDE_PUNCTUATION}“”‘’…—]+")
+_UNSPACED = re.compile(f"[{UNSPACED_ALPHABETS}]+")
+_ANY_UNSPACED = re.compile(f"[{HAN}{KANA}{UNSPACED_ALPHABETS}]")
+_LETTERS_PER_UNSPACED_WORD = 5
+# The bound makes an endless "word" count as many, so that no text escapes being cut.
+_WORD = re.compile(r"\w\S{0,99}")
+# Where a sentence too long for a window is cut, best first. The last resort is anywhere.
+_FALLBACK_CUTS = (r"[;:；：]\s|[；：\n]", r",\s|[，、]", r"\s+")
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
+def length(text: str, lang: str) -> float:
+    """The length in words. 700 Chinese characters, with their punctuation, equal 415 words."""
+    words = 0.0
+    if not text.isascii() and (lang in _CHARACTER_LANGUAGES or _ANY_UNSPACED.search(text)):
+        for script, weight in (
+            (_WIDE, _WORDS_PER_CHARACTER),
+            (_UNSPACED, 1 / _LETTERS_PER_UNSPACED_WORD),
+        ):
+            rest, runs = script.subn(" ", text)
+            words += (len(text) - len(rest) + runs) * weight
+            text = rest
+    return words + sum(1 for _ in _WORD.finditer(text))
+
+
+def describe_length(words: float, lang: str) -> str:
+    """A length in the unit that the language's writers count in."""
+    if lang in _CHARACTER_LANGUAGES:
+        count, unit = round(words / _WORDS_PER_CHARACTER), "character"
+    else:
+        count, unit = round(words), "word"
+    return f"{count:,} {unit}{'' if count == 1 else 's'}"
+
+
+def sentences(text: str, lang: str) -> list[Span]:
+    """The sentences in order, without the white space between them."""
+    return list(_between(text, [0, *sentence_ends(text, lang)]))
+
+
+def windows(text: str, lang: str, words: float = WINDOW_WORDS) -> list[Span]:
+    """Evenly spread stretches of about that length, each sharing about half with the next.
+
+    They start and end with sentences and cover all of the text.
+    """
+    units, marks = _measured_units(text, lang, words)
+    if not units:
+        return []
+    total = marks[-1]
+    if total <= _ONE_WINDOW * words:
+        return [Span(units[0].start, units[-1].end)]
+    steps = max(1, round((total - words) / (words / 2)))
+    found: list[tuple[int, int]] = []
+    for step in range(steps + 1):
+        first = min(_nearest(marks, (total - words) * step / steps), len(units) - 1)
+        first = min(first, found[-1][1]) if found else 0
+        last = len(units) if step == steps else _nearest(marks, marks[first] + words)
+        last = max(last, first + 1)
+        if found and last <= found[-1][1]:
+            continue
+        if found and first == found[-1][0]:
+            found.pop()
+        found.append((first, last))
+    return [Span(units[first].start, units[last - 1].end) for first, last in found]
+
+
+def passages(text: str, lang: str, words: float = WINDOW_WORDS) -> list[Span]:
+    """Disjoint stretches of whole sentences, each close to that length.
+
+    A remainder under three quarters of the length is left out, unless it is the whole text.
+    """
+    units, marks = _measured_units(text, lang, words)
+    if units and marks[-1] <= _ONE_WINDOW * words:
+        return [Span(units[0].start, units[-1].end)]
+    found = []
+    first = 0
+    while marks[-1] - marks[first] >= _SHORTEST_PASSAGE * words:
+        last = max(_nearest(marks, marks[first] + words), first + 1)
+        found.append(Span(units[first].start, units[last - 1].end))
+        first = last
+    return found
+
+
+def _measured_units(text: str, lang: str, words: float) -> tuple[list[Span], list[float]]:
+    """The stretches that are never cut, and the running length before each and after the last."""
+    if not words >= 1:
+        raise InputError(f"A window must be at least 1 word long, not {words}.")
+    # Even in a short window, an ordinary sentence stays whole.
+    longest = max(words * 0.6, 60)
+    measured = [
+        unit for span in sentences(text, lang) for unit in _cut_down(text, span, lang, longest)
+    ]
+    return [span for span, _ in measured], [0.0, *accumulate(size for _, size in measured)]
+
+
+def _cut_down(
+    text: str, span: Span, lang: str, longest: float, level: int = 0
+) -> Iterator[tuple[Span, float]]:
+    size = length(text[span.start : span.end], lang)
+    if size <= longest:
+        yield span, size
+        return
+    if level < len(_FALLBACK_CUTS):
+        cuts = [cut.end() for cut in re.compile(_FALLBACK_CUTS[level]).finditer(text, *span)]
+    else:
+        cuts = list(range(*span, ceil((span.end - span.start) * 10 / size)))
+    for piece in _between(text, [span.start, *cuts, span.end]):
+        yield from _cut_down(text, piece, lang, longest, level + 1)
+
+
+def _between(text: str, cuts: list[int]) -> Iterator[Span]:
+    for start, end in pairwise(cuts):
+        piece = text[start:end].lstrip()
+        if piece:
+            first = end - len(piece)
+            yield Span(first, first + len(piece.rstrip()))
+
+
+def _nearest(marks: list[float], target: float) -> int:
+    after = min(bisect_left(marks, target), len(marks) - 1)
+    return after - 1 if after and target - marks[after - 1] < marks[after] - target else after

@@ -1,0 +1,190 @@
+"""Where sentences end."""
+
+import re
+from collections.abc import Iterator
+
+from samehand.text.scripts import is_wide
+
+# Words whose full stop never ends a sentence, in lower case.
+_TITLES = "mr mrs ms dr prof st mme mlle messrs vs cf"
+_ABBREVIATIONS = {
+    "en": "rev hon capt col gen lt lieut sgt maj gov sen rep mt mons esq viz approx ca e.g i.e",
+    "de": "hr hrn fr frl bzw ca vgl sog ggf evtl inkl bspw geb gest hl str dipl ing z.b d.h u.a "
+    "z.t v.a tel mio mrd zzgl gem",
+    "fr": "mm mgr mmes mlles ste pr env av apr ex c.-à-d j.-c chap éd",
+}
+_BEFORE_NUMBER = frozenset(
+    [
+        "no",
+        "nos",
+        "nr",
+        "vol",
+        "p",
+        "pp",
+        "fig",
+        "ch",
+        "chap",
+        "sec",
+        "art",
+        "abs",
+        "bd",
+        "kap",
+        "abb",
+        "eq",
+        "jan",
+        "feb",
+        "mar",
+        "apr",
+        "aug",
+        "sep",
+        "sept",
+        "oct",
+        "okt",
+        "nov",
+        "dec",
+        "dez",
+    ]
+)
+# In German, "3." is an ordinal after these words, and before the name of a month.
+_ORDINAL_CUES = frozenset(
+    [
+        "am",
+        "im",
+        "vom",
+        "zum",
+        "zur",
+        "beim",
+        "ins",
+        "der",
+        "die",
+        "das",
+        "dem",
+        "den",
+        "des",
+        "ein",
+        "eine",
+        "einem",
+        "einer",
+        "seinem",
+        "seiner",
+        "sein",
+        "seinen",
+        "ihrem",
+        "ihrer",
+        "ihren",
+        "ihr",
+        "jeden",
+        "jedem",
+        "und",
+        "bis",
+    ]
+)
+_MONTHS = re.compile(r"(?:Jan|Jän|Feb|März|Apr|Mai|Ju[nl]i|Aug|Sep|Okt|Nov|Dez|Jahrh)")
+# After an initial such as "K.", only a word that commonly opens a sentence shows that one ended.
+_OPENERS = frozenset(
+    [
+        "The",
+        "He",
+        "She",
+        "It",
+        "They",
+        "We",
+        "You",
+        "But",
+        "And",
+        "Then",
+        "This",
+        "That",
+        "There",
+        "In",
+        "When",
+        "What",
+        "Der",
+        "Die",
+        "Das",
+        "Er",
+        "Sie",
+        "Es",
+        "Ich",
+        "Wir",
+        "Aber",
+        "Und",
+        "Dann",
+        "Da",
+        "Doch",
+        "Als",
+        "Nun",
+        "Il",
+        "Elle",
+        "Ils",
+        "Je",
+        "Nous",
+        "Vous",
+        "Mais",
+        "Et",
+        "Puis",
+        "Ce",
+        "Les",
+        "On",
+    ]
+)
+_CLOSERS = r"\"'”’)\]」』）】》*_"
+_CANDIDATE = re.compile(
+    rf"(?P<wide>[。！？｡][。！？!?…]*[{_CLOSERS}]*)"
+    rf"|(?P<stop>[.!?…।؟]+)(?:[{_CLOSERS}“‘»«›‹]|[ \u00a0\u202f][»›](?=\s|\Z))*"
+    r"|\n[^\S\n]*\n"
+)
+_NEXT_WORD = re.compile(r"(\s*)(?:[^\w\s,;:，、；]|[\s_]){0,8}+(\w{0,12}|$)")
+
+
+def sentence_ends(text: str, lang: str) -> Iterator[int]:
+    """The offset after each sentence, with its closing quotes. A paragraph's end is one too."""
+    never_final = frozenset(f"{_TITLES} {_ABBREVIATIONS.get(lang, _ABBREVIATIONS['en'])}".split())
+    for match in _CANDIDATE.finditer(text):
+        if match["stop"]:
+            if (end := _end_after_stop(text, match, lang, never_final)) is not None:
+                yield end
+        elif not match["wide"]:
+            yield match.start()
+        elif text[match.end() : match.end() + 1] not in ("，", "、", "；"):
+            yield match.end()
+    yield len(text)
+
+
+def _end_after_stop(
+    text: str, match: re.Match[str], lang: str, never_final: frozenset[str]
+) -> int | None:
+    start, end = match.span()
+    following = _NEXT_WORD.match(text, end)
+    assert following  # Every part of the pattern may be empty.
+    gap, next_word = following.groups()
+    if start and is_wide(text[start - 1]) and match["stop"][-1] in "!?":
+        # Chinese typed with ASCII marks has no gap, and there “ opens the next sentence.
+        return start + len(match[0].rstrip("“‘"))
+    if not gap or not next_word or next_word[0].islower():
+        return None
+    if match[0] == "." and _is_abbreviation(text, start, next_word, lang, never_final):
+        return None
+    return end
+
+
+def _is_abbreviation(
+    text: str, stop: int, next_word: str, lang: str, never_final: frozenset[str]
+) -> bool:
+    before = text[max(0, stop - 24) : stop]
+    *earlier, last = before.split(" ")[-2:]
+    word = re.split(r"[^\w.\-]|--", last)[-1]
+    lowered = word.lower()
+    if lowered in never_final or (lowered in _BEFORE_NUMBER and next_word[0].isdigit()):
+        return True
+    if word.isdigit():
+        opens_line = stop == len(word) or before.endswith("\n" + word)
+        cued = bool(earlier) and earlier[0].lower() in _ORDINAL_CUES
+        ordinal = lang == "de" and (cued or bool(_MONTHS.match(next_word)))
+        return len(word) <= 3 and (opens_line or ordinal) and next_word not in _OPENERS
+    if last[-2:-1] in ("'", "’") and len(last) > 2:
+        return False
+    initials = word.replace("-", "").split(".")
+    if all(len(part) == 1 and part.isalpha() for part in initials):
+        return next_word not in _OPENERS
+    return False
