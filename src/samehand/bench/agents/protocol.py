@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
+Status = Literal["answered", "crashed", "timed-out", "interrupted"]
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -42,7 +44,7 @@ class Event:
 @dataclass(frozen=True)
 class Attempt:
     # "interrupted" is a transport fault or a usage limit: it is resumed, and is no outcome.
-    status: Literal["answered", "crashed", "timed-out", "interrupted"]
+    status: Status
     response: str
     events: tuple[Event, ...] = ()
     detail: str = ""  # why, unless answered
@@ -51,6 +53,8 @@ class Attempt:
     settings: Mapping[str, Any] = field(default_factory=dict)
     isolation: Mapping[str, bool] = field(default_factory=dict)  # guarantee -> was it enforced
     cost: float | None = None
+    # With "interrupted": a usage limit, a bad login or the budget, which every episode would meet.
+    stop_run: bool = False
 
 
 class Agent(Protocol):

@@ -1,0 +1,119 @@
+"""What every sandbox offers, and the part of running a command that they share."""
+
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
+from types import MappingProxyType
+
+from samehand.bench.agents.protocol import Limits
+from samehand.errors import NoVerdictError
+from samehand.routes.programs.process import Completed
+
+WORKSPACE = "/workspace"
+HOME = "/home/agent"
+SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin"
+GUARANTEES = (
+    "files_hidden",  # the checks, the run, the ledger and other episodes are out of reach
+    "skill_read_only",
+    "no_network",
+    "no_keys",
+    "time_limit",
+    "memory_limit",
+    "output_limit",
+    "processes_ended",
+)
+LARGEST_FILE_BYTES = 2**30
+
+# Printed from inside, so that a sandbox that failed is never taken for a command that failed.
+_STARTED = "samehand: started\n"
+
+
+class SandboxError(NoVerdictError):
+    """The sandbox itself did not start, so nothing is known about the command."""
+
+
+@dataclass(frozen=True)
+class Access:
+    """What a command gets beyond its workspace. Mappings go from the path inside to the host's."""
+
+    read_only: Mapping[str, Path] = field(default_factory=dict)
+    home: Path | None = None  # writable; by default an empty one that is thrown away
+    tools: tuple[Path, ...] = ()  # read-only, at their own paths
+    hidden: tuple[Path, ...] = ()  # out of reach, even inside something that is shown
+    env: Mapping[str, str] = field(default_factory=dict)
+    network: bool = False
+
+
+class Sandbox(ABC):
+    name: str
+    enforced: dict[str, bool]
+    # Whether files appear inside at paths of our choosing. If not, the paths in a command are
+    # rewritten on the way in and on the way out.
+    mounts = True
+    # Whether the host's own programs can run inside.
+    native = True
+
+    async def run(
+        self,
+        command: str,
+        workspace: Path,
+        limits: Limits,
+        *,
+        stdin: str = "",
+        read_only: Mapping[str, Path] = MappingProxyType({}),
+        access: Access | None = None,
+    ) -> Completed:
+        """Run a shell command in `workspace` for at most `limits.command_seconds`.
+
+        `read_only` maps a path inside, absolute or relative to the workspace, to a host path.
+        """
+        access = access or Access()
+        shown = {
+            str(PurePosixPath(WORKSPACE, inside)): host.resolve()
+            for inside, host in {**access.read_only, **read_only}.items()
+        }
+        access = replace(access, read_only=shown)
+        try:
+            done = await self._run(command, workspace.resolve(), limits, stdin, access)
+        except OSError as error:
+            raise SandboxError(f"The command could not be started: {error.strerror}.") from error
+        _, started, stderr = done.stderr.partition(_STARTED)
+        if not started and not done.truncated:
+            why = done.stderr.strip()[-500:] or "it gave no reason"
+            raise SandboxError(f"The sandbox ({self.name}) did not start: {why}")
+        return replace(done, stderr=stderr)
+
+    @abstractmethod
+    async def _run(
+        self, command: str, workspace: Path, limits: Limits, stdin: str, access: Access
+    ) -> Completed: ...
+
+
+def limited_shell(command: str, limits: Limits) -> list[str]:
+    # The cap is on data, not address space, of which Node, Go and Java reserve far more than
+    # they use. A lower cap that is already in force stays.
+    script = (
+        f"{{ ulimit -d {limits.memory_mb * 1024}; ulimit -f {LARGEST_FILE_BYTES // 512}; "
+        f"ulimit -c 0; }} 2>/dev/null; echo '{_STARTED.strip()}' >&2; "
+        'if command -v bash >/dev/null; then exec bash -c "$0"; else exec sh -c "$0"; fi'
+    )
+    return ["/bin/sh", "-c", script, command]
+
+
+def environment(access: Access, *, home: str, temporary: str, path: str) -> dict[str, str]:
+    return {
+        "PATH": path,
+        "HOME": home,
+        "TMPDIR": temporary,
+        "LANG": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",
+        "TERM": "dumb",
+        "PYTHONDONTWRITEBYTECODE": "1",
+        "OPENBLAS_NUM_THREADS": "1",  # its buffers, one for each core, count against the limit
+        **access.env,
+    }
+
+
+def is_within(path: Path, folders: Sequence[Path]) -> bool:
+    return any(path.is_relative_to(folder) for folder in folders)
