@@ -1,0 +1,1 @@
+"""The keyless judge: stylometry with weights that ship in the package."""

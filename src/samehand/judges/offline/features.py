@@ -1,0 +1,104 @@
+"""What is counted in a masked passage: runs of words and characters, and rhythm."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from samehand.judges.offline import tokens
+from samehand.judges.offline.lexicon import Ints, Masked
+from samehand.judges.offline.tokens import MARKS
+
+Floats = NDArray[np.float32]
+_MIXER = np.int64(0x2545F4914F6CDD1D)
+_SKELETON_WORDS = 120
+_ENDS = len(tokens.SENTENCE_ENDS)
+_BREAKS = _ENDS + len(tokens.PAUSES)
+_PARAGRAPH = MARKS.index(tokens.PARAGRAPH)
+_FIRST_WORDLIKE = MARKS.index(tokens.NUMBER)
+WORD_RUNS, SKELETON_RUNS, CHARACTER_RUNS = range(3)
+
+
+class Counts(NamedTuple):
+    """A passage's features: the root frequency of each listed run that it has, and its rhythm."""
+
+    columns: Ints
+    values: Floats
+    rhythm: Floats
+
+
+def run_keys(masked: Masked, lang: str) -> Ints:
+    """A key for every run in the passage. Its two lowest bits say which kind of run it is."""
+    skeleton = np.minimum(masked.words, _SKELETON_WORDS)
+    streams = (
+        (WORD_RUNS, masked.words, (1, 2, 3)),
+        (SKELETON_RUNS, skeleton, (2, 3, 4)),
+        (CHARACTER_RUNS, masked.characters, (1, 2) if lang == "zh" else (4,)),
+    )
+    return np.concatenate(
+        [keys << 2 | kind for kind, stream, sizes in streams for keys in _runs(stream, sizes)]
+    )
+
+
+def count(masked: Masked, lang: str, listed: Ints) -> Counts:
+    """`listed` holds the keys of the runs that count, in order."""
+    keys, times = np.unique(run_keys(masked, lang), return_counts=True)
+    columns = np.minimum(np.searchsorted(listed, keys), len(listed) - 1)
+    known = listed[columns] == keys
+    values = np.sqrt(times[known] / len(masked.words), dtype=np.float32)
+    return Counts(columns[known], values, rhythm(masked))
+
+
+def rhythm(masked: Masked) -> Floats:
+    """Lengths of words, clauses, sentences and paragraphs, punctuation, and repetition."""
+    words = masked.words
+    before = (words >= _FIRST_WORDLIKE).astype(np.int64).cumsum()
+    total = max(int(before[-1]), 1)
+    measures: list[float] = []
+    for ends in (words < _BREAKS, words < _ENDS):
+        measures += _shape(np.log(_gaps(before, ends)))
+    measures.append(np.log(_gaps(before, words == _PARAGRAPH).mean()))
+    plain = words >= len(MARKS)
+    sizes = np.bincount(np.minimum(masked.lengths[plain], 11), minlength=12)[1:]
+    marks = np.bincount(words[~plain], minlength=len(MARKS))
+    ranks = np.bincount(np.searchsorted((40, 80, 160, 400, 1000, 2000), words[plain]), minlength=7)
+    shares = np.sqrt(np.concatenate([sizes, marks, ranks]) / total)
+    return np.concatenate([measures, shares, _repetition(words)], dtype=np.float32)
+
+
+def _runs(stream: Ints, sizes: tuple[int, ...]) -> Iterator[Ints]:
+    keys = (stream + 1) * _MIXER
+    for size in range(1, sizes[-1] + 1):
+        if size in sizes:
+            yield keys
+        keys = ((keys ^ keys >> 29)[:-1] + stream[size:]) * _MIXER
+
+
+def _gaps(before: Ints, ends: NDArray[np.bool_]) -> Ints:
+    marks = np.append(before[ends], before[-1])
+    gaps = marks[1:] - marks[:-1]
+    return gaps[gaps > 0] if gaps.any() else np.ones(1, dtype=np.int64)
+
+
+def _shape(values: NDArray[np.float64]) -> list[float]:
+    ordered, size = np.sort(values), len(values)
+    mean = ordered.sum() / size
+    spread = np.sqrt(((ordered - mean) ** 2).sum() / size)
+    step = np.abs(values[1:] - values[:-1]).sum() / size
+    return [mean, spread, step, ordered[size // 10], ordered[size // 2], ordered[size * 9 // 10]]
+
+
+def _repetition(words: Ints) -> list[float]:
+    """How often a word, or a pair, comes back soon. The fixed reach keeps length out of it."""
+    shares: list[float] = []
+    for stream, counted in (
+        (words, (words >= len(MARKS)) & (words < _SKELETON_WORDS)),
+        (words, words >= _SKELETON_WORDS),
+        (words[:-1] << 16 | words[1:], words[1:] >= len(MARKS)),
+    ):
+        places = np.flatnonzero(counted)
+        placed = np.sort(stream[places] << 24 | places)
+        gaps = placed[1:] - placed[:-1]
+        shares += [int((gaps < reach).sum()) / max(len(places), 1) for reach in (20, 120)]
+    return shares

@@ -1,0 +1,99 @@
+"""A closed list of words. Names become one mark, and other unknown words keep only a class."""
+
+import zlib
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from samehand.judges.offline import tokens
+from samehand.judges.offline.tokens import MARKS, NAME
+
+Ints = NDArray[np.int64]
+NAME_TAGS = frozenset(("nr", "nrt", "nrfg", "ns", "nt", "nz"))
+_UNKNOWN_CLASSES = 509
+_MOST_CACHED = 200_000
+_BEFORE_OPENER = (*tokens.SENTENCE_ENDS, tokens.QUOTE, tokens.DASH, ":")
+
+
+class Masked(NamedTuple):
+    """A passage without its names: an entry per token, and the characters that are left."""
+
+    words: Ints
+    lengths: Ints
+    characters: Ints
+
+
+class Lexicon:
+    """Marks take the first ids, then come the words, commonest first, then unknown words' classes.
+
+    `openers` are the words that, capitalised at the start of a sentence, are not names.
+    `capitals` are not names anywhere, such as "I" and the commonest German nouns.
+    """
+
+    def __init__(
+        self,
+        lang: str,
+        words: Sequence[str],
+        openers: Sequence[str] = (),
+        capitals: Sequence[str] = (),
+        simplified: Mapping[int, int] | None = None,
+    ) -> None:
+        self.lang, self.words = lang, [*MARKS, *words]
+        self.openers, self.capitals = frozenset(openers), frozenset(capitals)
+        self.simplified = dict(simplified or {})
+        self.ids = {word: index for index, word in enumerate(self.words)}
+        self.size = len(self.words) + _UNKNOWN_CLASSES
+        self._opens = np.zeros(self.size, dtype=bool)
+        self._opens[[self.ids[mark] for mark in _BEFORE_OPENER]] = True
+        self._cache: dict[str | tuple[str, str], tuple[int, int, str, str]] = {}
+
+    def mask(self, text: str) -> Masked:
+        if len(self._cache) > _MOST_CACHED:
+            self._cache = {}
+        cache = self._cache
+        if self.lang == "zh":
+            pairs = tokens.chinese_tokens(text, self.simplified)
+            entries = [cache.get(pair) or self._chinese_entry(pair) for pair in pairs]
+        else:
+            found = tokens.western_tokens(text, self.lang)
+            entries = [cache.get(token) or self._western_entry(token) for token in found]
+        paragraph = (self.ids[tokens.PARAGRAPH],) * 2 + (tokens.PARAGRAPH,) * 2
+        within, opening, forms, opening_forms = zip(paragraph, *entries, strict=True)
+        words, spelt = np.array(within, dtype=np.int64), list(forms)
+        as_openers = np.array(opening, dtype=np.int64)
+        for index in np.flatnonzero(self._opens[words[:-1]] & (words != as_openers)[1:]) + 1:
+            words[index], spelt[index] = opening[index], opening_forms[index]
+        # A name of several words is still one name.
+        named = words == self.ids[NAME]
+        repeated = np.flatnonzero(named[1:] & named[:-1]) + 1
+        for index in repeated:
+            spelt[index] = ""
+        lengths = np.fromiter(map(len, spelt), dtype=np.int64, count=len(spelt))
+        joined = ("" if self.lang == "zh" else " ").join(filter(None, spelt))
+        characters = np.frombuffer(joined.encode("utf-32-le"), dtype=np.uint32).astype(np.int64)
+        return Masked(words[lengths > 0], lengths[lengths > 0], characters)
+
+    def _western_entry(self, token: str) -> tuple[int, int, str, str]:
+        within = opening = tokens.mark_of(token) or tokens.modern_spelling(token, self.lang)
+        if not token.islower() and within not in MARKS and within not in self.capitals:
+            within, opening = NAME, opening if opening in self.openers else NAME
+        entry = self._id(within, within[-2:]), self._id(opening, opening[-2:]), within, opening
+        self._cache[token] = entry
+        return entry
+
+    def _chinese_entry(self, pair: tuple[str, str]) -> tuple[int, int, str, str]:
+        word, tag = pair
+        form = tokens.mark_of(word) or word
+        if form not in self.ids and tag in NAME_TAGS:
+            form = NAME
+        index = self._id(form, f"{tag}{min(len(form), 4)}")
+        entry = self._cache[pair] = index, index, form, form
+        return entry
+
+    def _id(self, form: str, kind: str) -> int:
+        known = self.ids.get(form)
+        if known is not None:
+            return known
+        return len(self.words) + zlib.crc32(kind.encode()) % _UNKNOWN_CLASSES

@@ -1,0 +1,31 @@
+"""One language's fitted weights, stored as plain arrays."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from samehand.errors import InputError
+from samehand.judges.offline.lexicon import Lexicon
+
+SCHEMA = 1
+FOLDER = Path(__file__).with_name("fitted")
+Arrays = Mapping[str, NDArray[Any]]
+
+
+def lexicon_of(arrays: Arrays, lang: str) -> Lexicon:
+    words, openers, capitals = (arrays[name].tolist() for name in ("words", "openers", "capitals"))
+    return Lexicon(lang, words, openers, capitals, dict(arrays["simplified"].tolist()))
+
+
+@cache
+def load(lang: str) -> tuple[Arrays, Lexicon]:
+    path = FOLDER / f"{lang}.npz"
+    if not path.is_file():
+        raise InputError(f"The offline judge has no weights for '{lang}'. Use a model judge.")
+    with np.load(path, allow_pickle=False) as stored:
+        arrays = dict(stored)
+    return arrays, lexicon_of(arrays, lang)
