@@ -1,0 +1,90 @@
+"""One attempt, from frozen bytes to what the agent left. It runs here or on a cluster's worker."""
+
+import dataclasses
+import re
+import tempfile
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from samehand.bench import trees
+from samehand.bench.agents.protocol import Agent, Attempt, Limits, Task
+from samehand.bench.skill import Skill
+
+MOST_KEPT_BYTES = 50 * 2**20
+
+
+@dataclass(frozen=True)
+class Job:
+    """It holds no check, and for a control no skill."""
+
+    id: str
+    request: str
+    inputs: trees.Tree
+    skill: Skill | None
+    told: bool
+    limits: Limits
+
+
+@dataclass(frozen=True)
+class Done:
+    attempt: Attempt
+    changes: trees.Changes = dataclasses.field(default_factory=lambda: trees.Changes({}, [], []))
+    skill_edited: bool = False
+    seconds: float | None = None
+
+
+def interrupted(detail: str) -> Done:
+    return Done(Attempt("interrupted", "", detail=detail))
+
+
+def task_in(room: Path, job: Job, hidden: tuple[Path, ...] = ()) -> Task:
+    skill = room / "skills" / job.skill.name if job.skill else None
+    return Task(job.id, job.request, room / "workspace", skill, job.told, job.limits, hidden)
+
+
+def furnish(task: Task, job: Job) -> None:
+    trees.write_tree(task.workspace, job.inputs)
+    if task.skill and job.skill:
+        trees.write_tree(task.skill, job.skill.files, read_only=True)
+
+
+def collect(task: Task, job: Job, attempt: Attempt, seconds: float | None = None) -> Done:
+    changes = trees.changes(task.workspace, job.inputs, MOST_KEPT_BYTES)
+    edited = False
+    if task.skill and job.skill:
+        edited = any(trees.changes(task.skill, job.skill.files, 0))
+    places = {task.workspace: ".", task.workspace.parent: "..", Path.home(): "~"}
+    places |= dict.fromkeys(task.hidden, "<hidden>")
+    return Done(without_paths(attempt, places), changes, edited, seconds)
+
+
+async def perform(agent: Agent, job: Job, hidden: tuple[Path, ...] = ()) -> Done:
+    with tempfile.TemporaryDirectory(prefix="task-", ignore_cleanup_errors=True) as room:
+        task = task_in(Path(room).resolve(), job, hidden)
+        furnish(task, job)
+        began = time.monotonic()
+        attempt = await agent.attempt(task)
+        return collect(task, job, attempt, round(time.monotonic() - began, 3))
+
+
+def without_paths(value: Any, places: Mapping[Path, str]) -> Any:
+    """A run is published, so this machine's folders are written as `.`, `..` and `~`."""
+    names = {str(path): name for path, name in places.items() if path != path.parent}
+    longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    pattern = re.compile(rf"(?<![\w.-])(?:{longest_first})(?![\w-])")
+
+    def clean(part: Any) -> Any:
+        if isinstance(part, str):
+            return pattern.sub(lambda found: names[found[0]], part)
+        if isinstance(part, Mapping):
+            return {key: clean(item) for key, item in part.items()}
+        if isinstance(part, (list, tuple)):
+            return tuple(map(clean, part))
+        if dataclasses.is_dataclass(part) and not isinstance(part, type):
+            return dataclasses.replace(part, **clean(vars(part)))
+        return part
+
+    return clean(value) if names else value

@@ -1,0 +1,189 @@
+"""Running a plan's episodes. This is the one writer: it records each attempt before it begins."""
+
+import dataclasses
+import re
+from collections.abc import Callable, Sequence
+from difflib import get_close_matches
+from typing import Protocol
+
+from samehand.bench.episode import Done, Job, interrupted
+from samehand.bench.freeze import listing
+from samehand.bench.phrases import Phrases
+from samehand.bench.plan import Case
+from samehand.bench.pool import for_each
+from samehand.bench.run import Episode, Record, Run, Try, now
+from samehand.bench.store import encode, json_bytes
+from samehand.bench.templates import render
+from samehand.errors import InputError
+
+COPIED_WORDS = 10
+_MOST_LOST_WORKERS = 3
+_INTERRUPTIONS_BEFORE_STOPPING = 5
+
+
+class Performer(Protocol):
+    """Where attempts happen: in this process, on a cluster, or outside."""
+
+    spec: str
+    outside: bool
+
+    async def perform(self, job: Job) -> Done | None:
+        """None while a packet waits. WorkerLostError if the attempt should be made again now."""
+
+
+class WorkerLostError(Exception):
+    pass
+
+
+def public_spec(spec: str) -> str:
+    """Without this machine's folders, or the values of a command's keys."""
+    if not spec.startswith("command:"):
+        return spec
+    spec = re.sub(r"(?<=[\s'\"=:])(?:~|[A-Za-z]:)?(?:[/\\][^\s'\"/\\]+)+[/\\]", "", spec)
+    return re.sub(r"(?i)((?:key|token|secret|password)\w*[= ])[^\s'\"]+", r"\1***", spec)
+
+
+class Runner:
+    def __init__(
+        self,
+        run: Run,
+        performer: Performer,
+        *,
+        budget: float | None = None,
+        tell: Callable[[str], None] = lambda line: None,
+    ) -> None:
+        self.run, self.performer, self.budget, self.tell = run, performer, budget, tell
+        self.tries = run.tries()
+        self._agent = public_spec(performer.spec)
+        self._skill_phrases = Phrases(run.skill.text, COPIED_WORDS)
+        self._spent, self._interruptions = 0.0, 0
+        self._stopped = False
+        earlier = {t.start["agent"] for tries in self.tries.values() for t in tries if t.final}
+        if earlier - {self._agent}:
+            raise InputError(
+                f"This run's episodes were answered by {earlier.pop()}, and all must share one "
+                f"agent. Go on with that one, or freeze a new run for {self._agent}."
+            )
+
+    def due(self, again: Sequence[str] = ()) -> list[Episode]:
+        """Episodes with no outcome, or with an extra attempt that is asked for or unfinished."""
+        for name in again:
+            if name not in self.run.episodes:
+                near = get_close_matches(name, self.run.episodes, n=1)
+                mend = f"Did you mean {near[0]!r}?" if near else "`bench report` lists them."
+                raise InputError(f"This run has no episode {name!r}. {mend}")
+        due = [
+            episode
+            for name, episode in self.run.episodes.items()
+            if name in again or not self.tries[name] or not self.tries[name][-1].final
+        ]
+        # Shuffled, so that neither condition has the better hour of a service's day.
+        return sorted(due, key=lambda episode: self.run.opaque("order", episode.id))
+
+    async def run_all(self, episodes: Sequence[Episode], concurrency: int) -> None:
+        await for_each([e for e in episodes if not e.after], self._run_one, concurrency)
+        await for_each([e for e in episodes if e.after], self._run_one, concurrency)
+
+    async def _run_one(self, episode: Episode) -> None:
+        request = self._request(episode)
+        for _ in range(_MOST_LOST_WORKERS):
+            if request is None or self._must_stop():
+                return
+            attempt = self._start(episode, request)
+            try:
+                done = await self.performer.perform(self._job(attempt, request))
+            except WorkerLostError as lost:
+                self._finish(attempt, request, interrupted(str(lost)))
+                continue
+            except InputError:
+                self._finish(attempt, request, interrupted("The agent could not be started."))
+                raise
+            if done:
+                self._finish(attempt, request, done)
+                stopped = done.attempt.status == "interrupted"
+                self._interruptions = self._interruptions + 1 if stopped else 0
+                self._stopped |= done.attempt.stop_run
+            return
+
+    def _must_stop(self) -> bool:
+        spent = self.budget is not None and self._spent > 0 and self._spent >= self.budget
+        return self._stopped or spent or self._interruptions >= _INTERRUPTIONS_BEFORE_STOPPING
+
+    def _request(self, episode: Episode) -> str | None:
+        if isinstance(episode.case, Case):
+            return episode.case.request
+        first = next((t for t in self.tries[str(episode.after)] if t.final), None)
+        if first is None or first.status != "answered":
+            return None
+        saved = self.run.response(first).strip()
+        return render("continuation", response=saved, correction=episode.case.correction)
+
+    def _start(self, episode: Episode, request: str) -> Try:
+        tries = self.tries[episode.id]
+        if tries and tries[-1].status == "waiting" and tries[-1].start["agent"] == self._agent:
+            return tries[-1]
+        start = {
+            "began": now(),
+            "agent": self._agent,
+            "outside": self.performer.outside,
+            "extra": any(earlier.final for earlier in tries),
+        }
+        tries.append(attempt := Try(episode, len(tries) + 1, start, None))
+        files = {"start.json": json_bytes(start), "request.md": encode(request)}
+        self.run.store.add({f"{attempt.folder}/{name}": data for name, data in files.items()})
+        return attempt
+
+    def _job(self, attempt: Try, request: str) -> Job:
+        episode = attempt.episode
+        outcomes = sum(earlier.final for earlier in self.tries[episode.id])
+        skill = self.run.skill if episode.condition == "skill" else None
+        return Job(
+            # The same after an interruption, so that turns already paid for are reused.
+            self.run.opaque("task", episode.id, self._agent, outcomes),
+            request,
+            self.run.inputs(episode.case.id),
+            skill,
+            told=skill is not None and episode.case.use == "told",
+            limits=self.run.plan.limits.for_agent(),
+        )
+
+    def _finish(self, attempt: Try, request: str, done: Done) -> None:
+        result = self._result(attempt.episode, request, done)
+        events = [dataclasses.asdict(event) for event in done.attempt.events]
+        files = {
+            "response.md": encode(done.attempt.response),
+            "log.json": json_bytes({"events": events}),
+            **{f"files/{name}": blob.data for name, blob in done.changes.written.items()},
+            "result.json": json_bytes(result),
+        }
+        self.run.store.add({f"{attempt.folder}/{name}": data for name, data in files.items()})
+        self.tries[attempt.episode.id][-1] = dataclasses.replace(attempt, result=result)
+        self._spent += done.attempt.cost or 0
+        detail = f" ({done.attempt.detail})" if done.attempt.detail else ""
+        self.tell(f"{attempt.episode.id}: {done.attempt.status}{detail}")
+
+    def _result(self, episode: Episode, request: str, done: Done) -> Record:
+        attempt = done.attempt
+        seen = "\n".join([attempt.response, *(f"{e.subject}\n{e.output}" for e in attempt.events)])
+        given = (blob.text or "" for blob in self.run.inputs(episode.case.id).values())
+        known = "\n".join([request, *given])
+        copied = self._skill_phrases.first(seen, unless=known) is not None
+        touched = attempt.skill_read or copied or any(event.skill for event in attempt.events)
+        control = episode.condition == "control"
+        path = re.compile(rf"(?<![\w-]){re.escape(self.run.skill.name)}[/\\]SKILL\.md")
+        return {
+            "status": attempt.status,
+            "detail": attempt.detail,
+            "ended": now(),
+            "seconds": done.seconds,
+            "model": attempt.model,
+            "settings": dict(attempt.settings),
+            "isolation": dict(attempt.isolation),
+            "cost": attempt.cost,
+            "skill_read": True if touched else attempt.skill_read,
+            "skill_edited": done.skill_edited,
+            "contaminated": control and bool(touched or path.search(seen)),
+            "written": listing(done.changes.written),
+            "deleted": done.changes.deleted,
+            "not_kept": done.changes.not_kept,
+        }

@@ -1,0 +1,188 @@
+"""A run's folder: files that are written once, and SHA256SUMS, which lists them in that order."""
+
+import json
+import os
+import re
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+from samehand.bench.trees import LITTER, sha256
+from samehand.errors import InputError
+from samehand.evidence.files import refuse_newer
+
+SCHEMA = 1
+SUMS = "SHA256SUMS"
+_PENDING = ".pending"
+# Git must neither convert line ends nor pass over a file that an outer .gitignore names.
+_FOR_GIT = {".gitattributes": "* -text\n", ".gitignore": f"!*\n{_PENDING}/\n"}
+_LINE = re.compile(r"([0-9a-f]{64})  (?!/)(?!(?:.*/)?\.\.(?:/|$))([^\\]+)")
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "backslashreplace")
+
+
+def json_bytes(value: Mapping[str, Any]) -> bytes:
+    record = {"schema": SCHEMA, **value}
+    return encode(json.dumps(record, ensure_ascii=False, allow_nan=False, indent=1) + "\n")
+
+
+class Store:
+    def __init__(self, folder: Path, sums: dict[str, str]) -> None:
+        self.folder, self.sums = folder, sums
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        if not (folder / SUMS).is_file():
+            raise InputError(
+                f"{folder} is not a run: it has no {SUMS}. Name the folder that "
+                "`samehand bench freeze PLAN --out RUN` made."
+            )
+        return cls(folder, _read_sums(folder / SUMS))
+
+    @classmethod
+    def create(cls, folder: Path, files: Mapping[str, bytes]) -> Self:
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise InputError(f"{folder} exists, and a run is never overwritten. Name a new folder.")
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, text in {**_FOR_GIT, SUMS: ""}.items():
+            (folder / name).write_bytes(text.encode())
+        store = cls(folder, {})
+        with store.writing():
+            store.add(files)
+        return store
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.sums
+
+    @property
+    def hash(self) -> str:
+        """One hash for the whole run: that of SHA256SUMS."""
+        return sha256(_lines(self.sums))
+
+    def before(self, name: str) -> "Store":
+        """The run as it stood just before that file was written."""
+        count = list(self.sums).index(name)
+        return Store(self.folder, dict(list(self.sums.items())[:count]))
+
+    def read(self, name: str) -> bytes:
+        problem = "added"
+        if name in self.sums:
+            path = self.folder / name
+            data = path.read_bytes() if path.is_file() else None
+            if data is not None and sha256(data) == self.sums[name]:
+                return data
+            problem = "missing" if data is None else "edited"
+        raise InputError(self._damaged(f"{name} is not as it was recorded ({problem})"))
+
+    def read_json(self, name: str) -> dict[str, Any]:
+        try:
+            value: dict[str, Any] = json.loads(self.read(name))
+            version = int(value.pop("schema"))
+        except InputError:
+            raise
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+            raise InputError(self._damaged(f"{name} is not a record of samehand's")) from None
+        refuse_newer(version, SCHEMA, str(self.folder / name))
+        return value
+
+    def faults(self) -> list[tuple[str, str]]:
+        """Each file that was edited, is missing, or was added."""
+        present = set(self._walk())
+        found = [(name, "added") for name in present - self.sums.keys()]
+        for name, expected in self.sums.items():
+            path = self.folder / name
+            if not path.is_file():
+                found.append((name, "missing"))
+            elif sha256(path.read_bytes()) != expected:
+                found.append((name, "edited"))
+        return sorted(found)
+
+    def require_intact(self) -> None:
+        if faults := self.faults():
+            named = ", ".join(f"{name} ({fault})" for name, fault in faults[:5])
+            raise InputError(self._damaged(named))
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Be the one writer, of a run that is whole."""
+        from filelock import FileLock, Timeout
+
+        pending = self.folder / _PENDING
+        pending.mkdir(exist_ok=True)
+        try:
+            lock = FileLock(pending / "lock").acquire(timeout=0)
+        except Timeout:
+            raise InputError(
+                f"Another command is writing to {self.folder}. Wait for it to end."
+            ) from None
+        with lock:
+            try:
+                self._recover()
+                self.require_intact()
+                yield
+            finally:
+                if not any(pending.glob("*.batch")):
+                    shutil.rmtree(pending, ignore_errors=True)
+
+    def add(self, files: Mapping[str, bytes]) -> None:
+        """Record all of these files or, after a crash, none."""
+        if taken := self.sums.keys() & files.keys():
+            raise AssertionError(f"A record is never replaced: {sorted(taken)}")
+        pending = self.folder / _PENDING
+        sums = {name: sha256(data) for name, data in files.items()}
+        for number, data in enumerate(files.values()):
+            (pending / str(number)).write_bytes(data)
+        (pending / "draft").write_bytes(_lines(sums))
+        (pending / "draft").replace(pending / f"{(self.folder / SUMS).stat().st_size}.batch")
+        self._finish_batch()
+        self.sums.update(sums)
+
+    def _finish_batch(self) -> None:
+        """A batch is named for the length of SHA256SUMS before it, so it can be applied twice."""
+        pending = self.folder / _PENDING
+        for batch in pending.glob("*.batch"):
+            for number, name in enumerate(_read_sums(batch)):
+                if (pending / str(number)).exists():
+                    (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+                    (pending / str(number)).replace(self.folder / name)
+            with (self.folder / SUMS).open("r+b") as file:
+                file.seek(int(batch.stem))
+                file.write(batch.read_bytes())
+            batch.unlink()
+
+    def _recover(self) -> None:
+        self._finish_batch()
+        self.sums = _read_sums(self.folder / SUMS)
+
+    def _walk(self) -> Iterator[str]:
+        for parent, folders, files in os.walk(self.folder):
+            ours = {SUMS, _PENDING, *_FOR_GIT} if Path(parent) == self.folder else set()
+            links = {name for name in folders if Path(parent, name).is_symlink()}
+            folders[:] = set(folders) - LITTER - ours
+            for name in {*files, *links} - LITTER - ours:
+                yield Path(parent, name).relative_to(self.folder).as_posix()
+
+    def _damaged(self, how: str) -> str:
+        if any((self.folder / _PENDING).glob("*.batch")):
+            return f"A command stopped while writing to {self.folder}. Run it again to finish."
+        return (
+            f"The run {self.folder} was changed by hand: {how}. `samehand bench verify` lists "
+            "every change. Restore the run, or freeze a new one."
+        )
+
+
+def _lines(sums: Mapping[str, str]) -> bytes:
+    return "".join(f"{digest}  {name}\n" for name, digest in sums.items()).encode()
+
+
+def _read_sums(path: Path) -> dict[str, str]:
+    """A line that is not ours is passed over, so its file shows as added."""
+    lines = path.read_bytes().decode("utf-8", "replace").splitlines()
+    sums: dict[str, str] = {}
+    for found in filter(None, map(_LINE.fullmatch, lines)):
+        sums.setdefault(found[2], found[1])
+    return sums

@@ -1,0 +1,139 @@
+"""Folders held in memory, so that an episode can be set up anywhere from frozen bytes."""
+
+import hashlib
+import os
+from collections.abc import Collection, Mapping
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from samehand.errors import InputError
+
+MOST_BYTES = 200 * 2**20
+MOST_FILES = 10_000
+# Left by tools and file managers. It is never frozen, never read, and no part of a run.
+LITTER = frozenset({".git", "__pycache__", ".DS_Store", "Thumbs.db", "desktop.ini"})
+_CACHES = frozenset(
+    {".samehand", ".venv", "node_modules", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
+)
+
+
+class Blob(NamedTuple):
+    data: bytes
+    executable: bool = False
+
+    @property
+    def text(self) -> str | None:
+        try:
+            return None if b"\0" in self.data else self.data.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            return None
+
+
+Tree = dict[str, Blob]
+
+
+def sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def tree_hash(tree: Mapping[str, Blob]) -> str:
+    return sha256("".join(f"{sha256(tree[name].data)}  {name}\n" for name in sorted(tree)).encode())
+
+
+def read_blob(path: Path) -> Blob:
+    status = path.stat()
+    if status.st_size > MOST_BYTES:
+        raise InputError(f"{path} is over {MOST_BYTES >> 20} MB. Use a smaller sample of it.")
+    return Blob(path.read_bytes(), bool(status.st_mode & 0o100))
+
+
+def is_portable(name: str) -> bool:
+    """Can it be a line of SHA256SUMS, and a path on another machine?"""
+    return name.isprintable() and "\\" not in name
+
+
+def read_folder(folder: Path, withheld: Collection[Path] = ()) -> tuple[Tree, list[str]]:
+    """An author's folder, and the names of what was withheld: those paths, and earlier runs."""
+    tree: Tree = {}
+    left_out, size = [], 0
+    pending = [(folder, frozenset({folder.resolve()}))]
+    while pending:
+        parent, ancestors = pending.pop()
+        for path in sorted(parent.iterdir()):
+            name, real = path.relative_to(folder).as_posix(), Path(os.path.realpath(path))
+            if path.name in LITTER | _CACHES or real in ancestors:
+                continue
+            if real in withheld or path.name == ".env" or _is_run(path):
+                left_out.append(name)
+            elif path.is_dir():
+                pending.append((path, ancestors | {real}))
+            elif not path.is_file() or not is_portable(name):
+                raise InputError(f"{str(path)!r} is not a plain file with a plain name. Remove it.")
+            else:
+                tree[name] = read_blob(path)
+                size += len(tree[name].data)
+            if size > MOST_BYTES or len(tree) > MOST_FILES:
+                raise InputError(
+                    f"{folder} holds over {MOST_FILES:,} files or {MOST_BYTES >> 20} MB. "
+                    "Name a folder with only what the agent needs."
+                )
+    return dict(sorted(tree.items())), sorted(left_out)
+
+
+def _is_run(path: Path) -> bool:
+    return (path / "SHA256SUMS").is_file() and (path / "manifest.json").is_file()
+
+
+def merge(tree: Tree, more: Mapping[str, Blob]) -> None:
+    for name, blob in more.items():
+        parents = PurePosixPath(name).parents
+        if name == "." or name in tree or any(str(parent) in tree for parent in parents):
+            raise InputError(f"{name} is taken in the workspace. Give this file another `to`.")
+        tree[name] = blob
+
+
+def write_tree(folder: Path, tree: Mapping[str, Blob], *, read_only: bool = False) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, blob in tree.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(blob.data)
+        path.chmod((0o755 if blob.executable else 0o644) & (0o555 if read_only else 0o777))
+
+
+class Changes(NamedTuple):
+    written: Tree
+    deleted: list[str]
+    not_kept: list[str]  # links, devices, odd names, and whatever is past the limit
+
+
+def changes(folder: Path, before: Mapping[str, Blob], most_bytes: int) -> Changes:
+    """What an agent did to a folder. It may have left links to anywhere, so none is followed."""
+    written: Tree = {}
+    seen, not_kept = set(), []
+    for parent, folders, files in os.walk(folder) if not folder.is_symlink() else ():
+        links = [name for name in folders if Path(parent, name).is_symlink()]
+        folders[:] = sorted(set(folders) - LITTER - _CACHES)
+        for file in sorted({*files, *links} - LITTER):
+            path = Path(parent, file)
+            name = path.relative_to(folder).as_posix()
+            seen.add(name)
+            old = before.get(name)
+            blob = _read_left(path, max(most_bytes, len(old.data) if old else 0))
+            if blob is not None and old is not None and blob.data == old.data:
+                continue
+            fits = blob is not None and len(blob.data) <= most_bytes and len(written) < MOST_FILES
+            if blob is not None and fits and is_portable(name):
+                written[name] = blob
+                most_bytes -= len(blob.data)
+            else:
+                not_kept.append(ascii(name)[1:-1])
+    return Changes(written, sorted(before.keys() - seen), not_kept[:100])
+
+
+def _read_left(path: Path, most_bytes: int) -> Blob | None:
+    try:
+        plain = not path.is_symlink() and path.is_file()
+        return read_blob(path) if plain and path.stat().st_size <= most_bytes else None
+    except OSError:
+        return None
