@@ -1,0 +1,113 @@
+"""Give each name a replacement that nothing else in sight has."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from samehand.text.names import chinese_forms, stand_ins
+from samehand.text.names.capitals import plain, words_of
+from samehand.text.names.finding import IS_CHINESE, find
+from samehand.text.names.name_map import NameMap
+from samehand.text.names.results import Role
+
+
+class Assignment:
+    """`chosen` grows as names are added. Entries of the map stay unless they would collide."""
+
+    def __init__(
+        self,
+        lang: str,
+        name_map: NameMap,
+        texts: Sequence[str],
+        names: Iterable[str],
+        avoid: Sequence[str],
+    ) -> None:
+        self._lang = lang
+        self._map = name_map
+        self._seen = [_units(text) for text in texts] + [_cached_units(text) for text in avoid]
+        self._names = {part for name in (*names, *name_map.kept) for part in _parts(name)}
+        if lang == "zh":
+            self._names.update(*(_chinese_names(text) for text in avoid))
+        self._used = {
+            part.lower() for new in name_map.replacements.values() for part in _parts(new)
+        }
+        self._used |= {part.lower() for name in name_map.kinds for part in _parts(name)}
+        self.chosen: dict[str, str] = {}
+        # Entries of the map that had to give way, with the replacement that they had.
+        self.displaced: dict[str, str] = {}
+
+    def add(self, name: str, role: Role) -> str:
+        if name not in self.chosen:
+            new = self._map.replacements.get(name, "")
+            if new and self._collides(name, new):
+                self.displaced[name], new = new, ""
+            self.chosen[name] = new = new or self._choose(name, role)
+            self._used.update(part.lower() for part in _parts(new))
+        return self.chosen[name]
+
+    def _choose(self, name: str, role: Role) -> str:
+        if not IS_CHINESE(name):
+            lang = "en" if self._lang == "zh" else self._lang
+            return stand_ins.choose(name, role, lang, self._is_free)
+        surname, given = chinese_forms.split_person(name)
+        if role not in ("male", "female") or not surname:
+            return chinese_forms.choose(name, role, self._is_free)
+        # 王先生, 老王 and 王子君 share a surname, and 子君 alone is the same person.
+        family = self.add(surname, "surname")
+        if chinese_forms.is_rank(given):
+            if self._is_free(family + given):
+                return family + given
+        elif len(given) > 1 and not chinese_forms.split_person(given)[0]:
+            return family + self.add(given, role)
+        if given in self.chosen and len(given) > 1:
+            return family + self.chosen[given]
+        return family + chinese_forms.choose(given, role, lambda new: self._is_free(family + new))
+
+    def _is_free(self, new: str) -> bool:
+        return new.lower() not in self._used and not self._in_sight(new)
+
+    def _collides(self, name: str, new: str) -> bool:
+        shared = _parts(name)  # "New York" may become "New Bedford".
+        if IS_CHINESE(new):
+            return any(part in self._names for part in _parts(new) - shared)
+        parts = (part for part in _parts(new) - shared if part[0].isupper())
+        return any(self._written_as_name(part) for part in parts)
+
+    def _written_as_name(self, word: str) -> bool:
+        return word in self._names or any(word in units for units in self._seen)
+
+    def _in_sight(self, new: str) -> bool:
+        if new in self._names:
+            return True
+        if not IS_CHINESE(new):
+            return self._written_as_name(new) or any(new.lower() in units for units in self._seen)
+        pairs = [new[i : i + 2] for i in range(len(new) - 1)]
+        return bool(pairs) and any(all(p in units for p in pairs) for units in self._seen)
+
+
+def _parts(name: str) -> set[str]:
+    if not IS_CHINESE(name):
+        return {name, *plain(name).replace("-", " ").split()}
+    surname, given = chinese_forms.split_person(name)
+    is_place = name.endswith(tuple("国州省县镇村城山河江湖海"))
+    return {name} if is_place else {name, surname, given if len(given) > 1 else ""} - {""}
+
+
+def _units(text: str) -> frozenset[str]:
+    """The words of a text as written, without a final s too, and its pairs of Chinese characters."""
+    words = words_of(text)
+    words |= {word.title() for word in words if word.isupper()}
+    words |= {word[:-1] for word in words if word.endswith("s") and word[0].isupper()}
+    if IS_CHINESE(text):
+        text = "".join(text.split())
+        words.update(map(str.__add__, text, text[1:]))
+    return frozenset(words)
+
+
+# The same exemplars are avoided for passage after passage.
+_cached_units = lru_cache(maxsize=64)(_units)
+
+
+@lru_cache(maxsize=64)
+def _chinese_names(text: str) -> frozenset[str]:
+    hits = find([text], "zh", NameMap()).hits[0]
+    return frozenset(part for hit in hits for part in _parts(hit.name))

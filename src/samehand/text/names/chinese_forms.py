@@ -1,0 +1,113 @@
+"""The parts of a Chinese name, and replacements that keep its form."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import count
+
+from samehand.text.names.lexicon import lists, word_set
+from samehand.text.names.results import Kind, Role
+from samehand.text.names.stand_ins import number_for, walk
+
+HAN = "\u3400-\u4dbf\u4e00-\u9fff"
+_LETTERED = re.compile(r"[阿老小][A-Z]")
+
+
+def is_surname(name: str) -> bool:
+    return name in word_set("zh", "surname", "rare_surname", "compound_surname")
+
+
+def is_foreign(name: str) -> bool:
+    spelt = sum(character in word_set("zh", "transliterating") for character in name)
+    if len(name) > 3 and not is_surname(name[:2]):
+        return True
+    if is_surname(name[0]) and len(name) < 4:
+        return spelt == len(name) and name[-1] in "尔斯特顿姆兹"
+    return len(name) > 1 and spelt == len(name) and name[0] != "阿" or spelt > 2
+
+
+def split_person(name: str) -> tuple[str, str]:
+    """The surname and the given name; either may be empty."""
+    if is_foreign(name):
+        return "", name
+    if name[:2] in word_set("zh", "compound_surname"):
+        return name[:2], name[2:]
+    # 文君 and 云姑 open with rare surnames, but are far more often given names.
+    usual = len(name) != 2 or name[0] not in "文云凤花水平和元公国广金玉安明成宗仲兰梅秋东华荣"
+    return (name[0], name[1:]) if is_surname(name[0]) and usual else ("", name)
+
+
+def role_of(name: str, kind: Kind, female: bool = False) -> Role:
+    if kind == "term":
+        return "term"
+    if kind == "place":
+        return "country" if name in word_set("zh", "country") else "town"
+    if is_foreign(name):
+        return "foreign"
+    given = split_person(name)[1]
+    if not given:
+        return "surname"
+    return "female" if female or given[-1] in word_set("zh", "female_characters") else "male"
+
+
+def choose(name: str, role: Role, is_free: Callable[[str], bool]) -> str:
+    """A free replacement, of the same length wherever the lists allow."""
+    return next(new for new in _candidates(name, role) if new != name and is_free(new))
+
+
+def _candidates(name: str, role: Role) -> Iterator[str]:
+    written, seed = lists("zh"), number_for(name)
+    if _LETTERED.fullmatch(name):
+        yield from (name[0] + letter for letter in walk("BCDFGHJKLMNPRTVWZ", seed))
+    if role == "surname":
+        for key in ("surname", "rare_surname")[: 2 * (len(name) == 1)] + ("compound_surname",):
+            yield from walk(written[key][:260], seed, 260)
+    if role == "country":
+        yield from walk([new for new in written["country"] if len(new) == len(name)], seed)
+    slots = _slots(name, role)
+    for attempt in count():
+        # When the names of this length are used up, longer ones follow.
+        longer = [written["male_start"]] * (attempt // 200)
+        seed = number_for(name, attempt)
+        new = [slot[number_for(seed, i) % len(slot)] for i, slot in enumerate([*longer, *slots])]
+        if len(set(new)) == len(new) or len(new) > 4:
+            yield "".join(new)
+
+
+def _slots(name: str, role: Role) -> list[tuple[str, ...]]:
+    """For each character, those that may stand in its place."""
+    written = lists("zh")
+    if role in ("town", "country", "river"):
+        ending = max(
+            (e for e in written["place_endings"] if name[1:].endswith(e)), key=len, default=""
+        )
+        stem = name.removesuffix(ending)
+        if len(stem) > 2 and is_foreign(stem):
+            slots = _run(len(stem), "foreign_start", "foreign_middle", "foreign_place_end")
+        else:
+            slots = _run(
+                len(stem), "town_start", "town_start", "town_end" if stem[1:] else "town_start"
+            )
+        return [*slots, *[(ending,)] * bool(ending)]
+    if role == "term":
+        return _run(len(name), "term_start", "term_start", "term_end")
+    if role == "foreign":
+        female = name[-1] in "娜莎丝莉娅妮丽娃"
+        return _run(
+            len(name), "foreign_start", "foreign_middle", f"foreign{'_female' * female}_end"
+        )
+    sex = "female" if role == "female" else "male"
+    slots = _run(len(name), f"{sex}_start", f"{sex}_start", f"{sex}_end")
+    kept = [c in word_set("zh", "kept_characters") or (i and c == "子") for i, c in enumerate(name)]
+    if all(kept):
+        kept[-1] = False
+    return [(c,) if keep else slot for c, keep, slot in zip(name, kept, slots, strict=True)]
+
+
+def _run(length: int, start: str, middle: str, end: str) -> list[tuple[str, ...]]:
+    keys = [start, *[middle] * (length - 2), end][-length:]
+    return [lists("zh")[key] for key in keys]
+
+
+def is_rank(given: str) -> bool:
+    """Whether a given name is only a rank or a form of address, as in 王二 or 赵七爷."""
+    return all(character in word_set("zh", "kept_characters") for character in given)

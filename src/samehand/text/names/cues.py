@@ -1,0 +1,108 @@
+"""What the words around a capitalised word say about it."""
+
+from enum import Enum, auto
+
+from samehand.text.names.capitals import Capital
+from samehand.text.names.lexicon import word_set
+from samehand.text.names.spelling import describe
+
+
+class Cue(Enum):
+    SEEN = auto()
+    QUIET = auto()  # not in capitals throughout
+    INSIDE = auto()  # capitalised where an ordinary word would not be
+    BARE = auto()  # inside, with no article, and not part of a longer capitalised phrase
+    DETERMINED = auto()
+    HONORIFIC = auto()
+    TITLED = auto()
+    GIVEN_TITLE = auto()
+    AFTER_NAME = auto()
+    BEFORE_NAME = auto()
+    BEFORE_GENERIC = auto()
+    IN_PHRASE = auto()
+    SPEAKS = auto()
+    OWNS = auto()
+    PLACED = auto()
+    MALE = auto()
+    FEMALE = auto()
+
+    __hash__ = object.__hash__  # Enum's own is slow, and cues are counted for every word.
+
+
+def cues_of(capital: Capital, lang: str) -> set[Cue]:
+    cues = {Cue.SEEN} | _title_cues(capital, lang) | _neighbour_cues(capital, lang)
+    previous = capital.before[0] if capital.before else ""
+    speech = word_set(lang, "speech")
+    determined = _determined(capital, lang) and not cues & {Cue.HONORIFIC, Cue.TITLED}
+    tests = {
+        Cue.QUIET: not capital.shouted,
+        Cue.DETERMINED: determined,
+        Cue.INSIDE: not capital.opens,
+        Cue.BARE: not (capital.opens or determined or Cue.IN_PHRASE in cues),
+        Cue.SPEAKS: not determined and (previous in speech or capital.after in speech),
+        Cue.OWNS: lang == "en" and capital.tail[:2] in ("'s", "’s") and not determined,
+        Cue.PLACED: previous in word_set(lang, "place_prepositions", "place_words"),
+        Cue.MALE: capital.pronoun in word_set(lang, "male_words"),
+        Cue.FEMALE: capital.pronoun in word_set(lang, "female_words"),
+    }
+    return cues | {cue for cue, holds in tests.items() if holds}
+
+
+def is_plain_name(capital: Capital, lang: str) -> bool:
+    """A word that is a name without any help from its context."""
+    if capital.word.lower() in word_set(lang, "never", "honorifics", "titles", "generic"):
+        return False
+    entry = describe(capital.word, lang)
+    given = entry.sort in "mf" and entry.proper > 6 and not capital.opens
+    return len(capital.word) > 1 and (given or (entry.proper > 5 and not entry.common))
+
+
+def _title_cues(capital: Capital, lang: str) -> set[Cue]:
+    before = capital.before
+    if not before:
+        return set()
+    cues, title = set(), before[0]
+    if title in word_set(lang, "particles") and len(before) > 1:
+        # "Madame de Rênal" is a person, but "Frau von Stande" and "père de Famille" are not.
+        noble = lang != "de" and before[1] in word_set(lang, "honorifics")
+        return {Cue.HONORIFIC} if noble else set()
+    if len(title) == 1 and capital.elided:
+        return set()
+    written_as_title = capital.left is not None or lang == "fr"
+    if title in word_set(lang, "honorifics") and written_as_title and not capital.opens:
+        cues.add(Cue.HONORIFIC)
+    elif title in word_set(lang, "titles") and written_as_title and not capital.opens:
+        cues.add(Cue.TITLED)
+    if cues and title in word_set(lang, "given_titles"):
+        cues.add(Cue.GIVEN_TITLE)
+    return cues
+
+
+def _neighbour_cues(capital: Capital, lang: str) -> set[Cue]:
+    cues, left, right = set(), capital.left, capital.right
+    if left and is_plain_name(left, lang) and describe(left.word, lang).sort in "mf?":
+        cues.add(Cue.AFTER_NAME)
+    if right and is_plain_name(right, lang):
+        cues.add(Cue.BEFORE_NAME)
+    if right and right.word.lower() in word_set(lang, "generic"):
+        cues.add(Cue.BEFORE_GENERIC)
+    neighbours = (other for other in (left, right) if other and not other.opens)
+    if lang != "de" and any(len(other.word) > 1 for other in neighbours):
+        cues.add(Cue.IN_PHRASE)
+    return cues
+
+
+def _determined(capital: Capital, lang: str) -> bool:
+    articles = word_set(lang, "articles")
+    if lang != "de":
+        return bool(capital.before) and capital.before[0] in articles
+    # Adjectives may stand between a German article and its noun.
+    if capital.left and not capital.left.opens:
+        return False
+    for word in capital.before:
+        if word in articles:
+            return True
+        inflected = word.endswith(("e", "en", "er", "es", "em"))
+        if not inflected or word in word_set(lang, "not_adjectives", "speech", "titles"):
+            break
+    return False

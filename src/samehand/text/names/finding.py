@@ -1,0 +1,104 @@
+"""Run the finders that a language needs, and match the names of several words."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from samehand.errors import InputError
+from samehand.text.names import alphabetic
+from samehand.text.names.capitals import LETTER, plain
+from samehand.text.names.chinese_forms import HAN
+from samehand.text.names.lexicon import word_set
+from samehand.text.names.markup import HIDDEN, hide_markup
+from samehand.text.names.name_map import NameMap
+from samehand.text.names.results import KIND_OF_ROLE, Findings, Hit, Kind, Role
+
+LANGUAGES = ("en", "zh", "de", "fr")
+_USUAL_ROLE: dict[Kind, Role] = {"person": "surname", "place": "town", "term": "term"}
+_ONE_CAPITALISED_WORD = re.compile(rf"(?:[OM]')?[{LETTER}]+")
+IS_CHINESE = re.compile(f"[{HAN}]").search
+
+
+def find(texts: Sequence[str], lang: str, name_map: NameMap) -> Findings:
+    """The names in the texts, pooled."""
+    if lang not in LANGUAGES:
+        raise InputError(
+            f"Names can be transposed in English, Chinese, German and French, not in {lang!r}."
+        )
+    if name_map.language not in ("", lang):
+        raise InputError(
+            f"The name map is for {name_map.language!r}, but the text is in {lang!r}. "
+            "Use a map of the text's language."
+        )
+    phrases = _phrases(name_map, lang)
+    matched = [_match_phrases(hide_markup(text), phrases, name_map) for text in texts]
+    rest = [text for text, _ in matched]
+    # Chinese prose writes many foreign names and products in the Latin alphabet.
+    findings = alphabetic.find(rest, "en" if lang == "zh" else lang, name_map)
+    if lang == "zh":
+        from samehand.text.names import chinese
+
+        _merge(findings, chinese.find(rest, name_map))
+    hits = [each for _, each in matched]
+    _merge(findings, Findings(hits, {hit.name: "town" for each in hits for hit in each}))
+    for name, role in findings.roles.items():
+        if (kind := name_map.kinds.get(name)) and kind != KIND_OF_ROLE[role]:
+            findings.roles[name] = usual_role(name, kind)
+    return findings
+
+
+def usual_role(name: str, kind: Kind) -> Role:
+    if IS_CHINESE(name):
+        from samehand.text.names.chinese_forms import role_of
+
+        return role_of(name, kind)
+    return _USUAL_ROLE[kind]
+
+
+def _merge(findings: Findings, more: Findings) -> None:
+    """Where two hits overlap, the one that starts first wins."""
+    for index, extra in enumerate(more.hits):
+        merged: list[Hit] = []
+        for hit in sorted([*findings.hits[index], *extra], key=lambda hit: (hit.start, -hit.end)):
+            if not merged or merged[-1].end <= hit.start:
+                merged.append(hit)
+        findings.hits[index] = merged
+    findings.roles |= more.roles
+    findings.ordinary |= more.ordinary
+
+
+def _phrases(name_map: NameMap, lang: str) -> frozenset[str]:
+    """Entries that the finders would not meet whole, such as "New York" or "hobbit"."""
+    return word_set(lang, "phrases") | {
+        name
+        for name in (*name_map.kinds, *name_map.kept)
+        if not (name[0].isupper() and _ONE_CAPITALISED_WORD.fullmatch(name) or IS_CHINESE(name))
+    }
+
+
+@lru_cache(maxsize=16)
+def _pattern(phrases: frozenset[str]) -> tuple[re.Pattern[str], dict[str, str]]:
+    spellings = {
+        plain(spelling): phrase
+        for change in (str.upper, lambda p: p[0].upper() + p[1:], str)
+        for phrase in sorted(phrases)
+        for spelling in [change(phrase)]
+    }
+    choices = (
+        r"\s{1,20}".join(map(re.escape, spelling.split())).replace("'", "['’]")
+        for spelling in sorted(spellings, key=len, reverse=True)
+    )
+    return re.compile(rf"(?<![{LETTER}])(?:{'|'.join(choices) or '(?!)'})(?![{LETTER}])"), spellings
+
+
+def _match_phrases(text: str, phrases: frozenset[str], name_map: NameMap) -> tuple[str, list[Hit]]:
+    pattern, spellings = _pattern(phrases)
+    hits = []
+
+    def take(match: re.Match[str]) -> str:
+        name = spellings[plain(" ".join(match[0].split()))]
+        if name not in name_map.kept:
+            hits.append(Hit(*match.span(), name))
+        return HIDDEN * len(match[0])
+
+    return pattern.sub(take, text), hits

@@ -1,0 +1,55 @@
+"""The word lists that ship with the package, loaded when first needed."""
+
+import lzma
+import tomllib
+from bisect import bisect_left
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import NamedTuple
+
+
+class Entry(NamedTuple):
+    """`common` (0-9) grows with the frequency of the ordinary word, and 0 means there is none.
+
+    `proper` (0-9) is how often the capitalised word is a name. `sort` is m or f for a given name,
+    s surname, p place, c country or region, t product or firm, d nationality or creed, else -.
+    """
+
+    common: int
+    proper: int
+    sort: str
+
+
+def read_data(name: str) -> bytes:
+    return (files(__package__) / "data" / name).read_bytes()
+
+
+@cache
+def lists(lang: str) -> dict[str, tuple[str, ...]]:
+    """The lists written for a language. In an item, an underscore stands for a space."""
+    written = tomllib.loads(read_data(f"{lang}.toml").decode("utf-8"))
+    return {
+        key: tuple(item.replace("_", " ") for item in items.split())
+        for key, items in written.items()
+    }
+
+
+@cache
+def word_set(lang: str, *keys: str) -> frozenset[str]:
+    return frozenset(word for key in keys for word in lists(lang).get(key, ()))
+
+
+@cache
+def _lines(lang: str) -> list[bytes]:
+    return lzma.decompress(read_data(f"{lang}-words.xz")).splitlines()
+
+
+@lru_cache(maxsize=1 << 16)
+def look_up(word: str, lang: str) -> Entry | None:
+    # The lines are sorted, so a search spares building a dictionary at every start.
+    lines, key = _lines(lang), word.lower().encode("utf-8", "replace") + b"\t"
+    index = bisect_left(lines, key)
+    if index == len(lines) or not lines[index].startswith(key):
+        return None
+    common, proper, sort = lines[index][-3:].decode("ascii")
+    return Entry(int(common), int(proper), sort)
