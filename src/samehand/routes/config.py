@@ -72,9 +72,9 @@ class RouteConfig(_Table):
     body: Body = {}  # added to every request
     stream: bool = False
     concurrency: int | None = Field(default=None, ge=1, le=1024)
-    timeout: float = Field(default=600, gt=0)  # seconds for one whole call
+    timeout: float | None = Field(default=None, gt=0)  # seconds for one whole call
     retries: int = Field(default=8, ge=0, le=50)
-    backoff: float = Field(default=1, ge=0, le=60)  # seconds before the first retry
+    backoff: float = Field(default=0.5, ge=0, le=60)  # seconds before the first retry
 
 
 class ModelConfig(_Table):

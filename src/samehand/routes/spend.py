@@ -1,0 +1,62 @@
+"""The account of a run: what each model was asked, and what it cost."""
+
+from dataclasses import dataclass, field
+
+from samehand.routes.readings import Tokens
+
+
+@dataclass
+class ModelSpend:
+    answered: int = 0  # with the reused ones
+    failed: int = 0
+    reused: int = 0
+    waiting: int = 0
+    calls: int = 0  # requests sent, with the retries
+    retried: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0
+    known_cost: float = 0.0
+    unpriced: int = 0  # calls that were billed at an unknown price
+    lost: int = 0  # calls that broke off, and may have been billed
+    most_cost: float = 0.0  # in a dry run: if every reply ran to its cap
+    price_sources: set[str] = field(default_factory=set)  # reported, configured or list
+    notes: dict[str, None] = field(default_factory=dict)  # in order, each once
+
+    @property
+    def asked(self) -> int:
+        return self.answered + self.failed + self.waiting
+
+    @property
+    def cost(self) -> float | None:
+        """US dollars, or None if any part of it is unknown."""
+        return None if self.unpriced else self.known_cost
+
+    def charge(self, tokens: Tokens, cost: float | None, source: str | None) -> None:
+        self.input_tokens += tokens.input or 0
+        self.output_tokens += tokens.output or 0
+        self.cached_tokens += tokens.cache_read
+        self.known_cost += cost or 0
+        self.unpriced += cost is None
+        if cost and source:
+            self.price_sources.add(source)
+
+
+@dataclass
+class Spend:
+    models: dict[str, ModelSpend] = field(default_factory=dict)
+    budget: float | None = None
+
+    @property
+    def known_cost(self) -> float:
+        return sum(model.known_cost for model in self.models.values())
+
+    @property
+    def cost(self) -> float | None:
+        return None if any(model.unpriced for model in self.models.values()) else self.known_cost
+
+
+def dollars(amount: float) -> str:
+    if 0 < amount < 0.0001:
+        return "under $0.0001"
+    return f"${amount:,.4f}" if 0 < amount < 1 else f"${amount:,.2f}"

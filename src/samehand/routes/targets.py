@@ -1,0 +1,131 @@
+"""From a spec, such as openrouter:claude-opus-4.5, to who is asked and with what settings."""
+
+import difflib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from samehand.errors import InputError
+from samehand.routes import model_names
+from samehand.routes.catalog import Route, find_route
+from samehand.routes.config import ModelConfig, RouteConfig
+from samehand.routes.question import Channel, Endpoint
+
+_PROGRAM_FAMILIES = {"claude-code": "claude", "codex": "gpt"}
+
+
+@dataclass(frozen=True)
+class Target:
+    endpoint: Endpoint
+    route: Route
+    config: ModelConfig
+    slug: str  # the model as this route spells it
+    body: Mapping[str, Any]  # fields added to each request
+
+    @property
+    def upstreams(self) -> list[str]:
+        return _pinned_to(self.body) if self.route.kind == "openrouter" else []
+
+
+class Targets:
+    def __init__(self, routes: Mapping[str, RouteConfig], models: Mapping[str, ModelConfig]):
+        self._routes, self._models = routes, models
+        self._found: dict[str, Target] = {}
+
+    def find(self, spec: str) -> Target:
+        if spec not in self._found:
+            route, model, config = self._parse(spec)
+            self._found[spec] = _target(spec, find_route(route, self._routes), model, config)
+        return self._found[spec]
+
+    def reroute(self, spec: str, route: str) -> str:
+        """NAME@ROUTE is a judge of the lab, with its settings, on another route."""
+        name = spec if spec in self._models else spec.rpartition("@")[0]
+        model = self.find(spec).endpoint.model
+        moved = f"{name}@{route}" if name in self._models else f"{route}:{model}"
+        self.find(moved)
+        return moved
+
+    def _parse(self, spec: str) -> tuple[str, str, ModelConfig]:
+        if config := self._models.get(spec):
+            if config.route:
+                return config.route, config.model.strip(), config
+            return *self._split(config.model), config
+        name, _, route = spec.rpartition("@")
+        if name in self._models:
+            return route, self.find(name).endpoint.model, self._models[name]
+        route, model = self._split(spec)
+        return route, model, ModelConfig(model=model, route=route)
+
+    def _split(self, spec: str) -> tuple[str, str]:
+        route, _, model = (part.strip() for part in spec.partition(":"))
+        if not route or not model:
+            near = difflib.get_close_matches(spec, list(self._models), 1)
+            raise InputError(
+                f"{spec!r} names no model. Write ROUTE:MODEL, such as ollama:qwen3:8b, or a name "
+                f"from [judges] in samehand.toml.{f' Did you mean {near[0]}?' if near else ''}"
+            )
+        return route, model
+
+
+def _target(spec: str, route: Route, written: str, config: ModelConfig) -> Target:
+    names_by_alias = {slug: name for name, slug in route.config.aliases.items()}
+    is_alias = written in names_by_alias and written not in route.config.aliases
+    model = model_names.one_name(names_by_alias[written] if is_alias else written)
+    vendor = model_names.vendor_of(model)
+    slug = written if is_alias else _spell(written, route)
+    body = {**route.config.body, **config.body}
+    if config.temperature is not None:
+        body["temperature"] = config.temperature
+    own_upstream = vendor.upstream if vendor else None
+    if route.kind == "openrouter":
+        body = _with_pin(body, config.upstream or own_upstream)
+    settings: dict[str, Any] = {}
+    if route.url:
+        given = {"url": route.url, "slug": slug, "max_tokens": config.max_tokens, "body": body}
+        settings = {name: value for name, value in given.items() if value}
+    family = config.family or (vendor.family if vendor else _PROGRAM_FAMILIES.get(route.kind))
+    channel = _channel(route, body, own_upstream)
+    endpoint = Endpoint(spec, route.name, model, family, channel, settings)
+    return Target(endpoint, route, config, slug, body)
+
+
+def _spell(written: str, route: Route) -> str:
+    name = model_names.one_name(written)
+    aliases = {model_names.one_name(key): slug for key, slug in route.config.aliases.items()}
+    if name in aliases:
+        return aliases[name]
+    style = route.config.slugs
+    if route.kind == "openrouter" and style != "bare":
+        return written if "/" in written else model_names.prefixed(name)
+    if style == "prefixed":
+        return model_names.prefixed(written)
+    if route.kind in ("anthropic", "claude-code"):
+        return model_names.dashed(model_names.bare(written))
+    return model_names.bare(written) if style == "bare" or route.at_vendor else written
+
+
+def _with_pin(body: dict[str, Any], upstream: str | None) -> dict[str, Any]:
+    # Left alone, OpenRouter changes upstream between calls, drops the parameters that one lacks,
+    # and cuts the middle out of prompts for small contexts.
+    pin = {"only": [upstream], "allow_fallbacks": False} if upstream not in (None, "any") else {}
+    given = body.get("provider")
+    provider = {**pin, "require_parameters": True, **(given if isinstance(given, dict) else {})}
+    plugins = [{"id": "context-compression", "enabled": False}]
+    return {"plugins": plugins, **body, "provider": provider}
+
+
+def _pinned_to(body: Mapping[str, Any]) -> list[str]:
+    only = body["provider"].get("only")
+    return [str(name) for name in only] if isinstance(only, list) else []
+
+
+def _channel(route: Route, body: Mapping[str, Any], own_upstream: str | None) -> Channel:
+    if route.wire == "outside":
+        return "unknown"
+    if route.kind == "openrouter":
+        return "clean" if route.official and _pinned_to(body) == [own_upstream] else "relay"
+    if route.official:
+        return "clean"
+    is_the_users_own = route.self_hosted or route.wire == "program"
+    return "unknown" if is_the_users_own and route.config.official is None else "relay"
