@@ -6,6 +6,7 @@ from pathlib import Path
 
 from samehand.bench.agents.command_line import CommandLine, parse_spec
 from samehand.bench.agents.logs import skill_place, tidy, why_stopped
+from samehand.bench.agents.prompts import render
 from samehand.bench.agents.protocol import Attempt, Event, Limits, Status, Task
 from samehand.bench.agents.watching import watching
 from samehand.bench.sandbox import HOME, Access, Completed, Sandbox, SandboxError
@@ -56,7 +57,7 @@ class CommandAgent:
         if not (self._spec.tell and task.told and task.skill):
             return task.request
         place = skill_place(task.skill) if self._sandbox.mounts else task.skill.resolve()
-        return f"Read {place}/SKILL.md first, and follow that skill.\n\n{task.request}"
+        return render("told", name=task.skill.name, place=place, request=task.request)
 
     def _access(self, task: Task, line: CommandLine) -> Access:
         env = {name: os.environ[name] for name in self._spec.variables}

@@ -44,6 +44,8 @@ class Access:
     hidden: tuple[Path, ...] = ()  # out of reach, even inside something that is shown
     env: Mapping[str, str] = field(default_factory=dict)
     network: bool = False
+    # For a runtime that maps far more than it uses. Only what it really holds is then limited.
+    reserves_memory: bool = False
 
 
 class Sandbox(ABC):
@@ -91,11 +93,12 @@ class Sandbox(ABC):
     ) -> Completed: ...
 
 
-def limited_shell(command: str, limits: Limits) -> list[str]:
+def limited_shell(command: str, limits: Limits, access: Access) -> list[str]:
     # The cap is on data, not address space, of which Node, Go and Java reserve far more than
     # they use. A lower cap that is already in force stays.
+    data = "" if access.reserves_memory else f"ulimit -d {limits.memory_mb * 1024}; "
     script = (
-        f"{{ ulimit -d {limits.memory_mb * 1024}; ulimit -f {LARGEST_FILE_BYTES // 512}; "
+        f"{{ {data}ulimit -f {LARGEST_FILE_BYTES // 512}; "
         f"ulimit -c 0; }} 2>/dev/null; echo '{_STARTED.strip()}' >&2; "
         'if command -v bash >/dev/null; then exec bash -c "$0"; else exec sh -c "$0"; fi'
     )

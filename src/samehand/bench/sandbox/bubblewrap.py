@@ -18,7 +18,7 @@ from samehand.bench.sandbox.base import (
     limited_shell,
 )
 from samehand.bench.sandbox.memory import holds_more_than
-from samehand.bench.sandbox.toolchains import SYSTEM, default_path, own_python
+from samehand.bench.sandbox.toolchains import SYSTEM, default_path, files_of, own_python
 from samehand.routes.programs.process import Completed, run_process
 
 _SETTINGS = (
@@ -38,6 +38,7 @@ class Bubblewrap(Sandbox):
 
     def __init__(self, program: str) -> None:
         self.program = program
+        self.own_files = tuple(files_of(Path(program)))
         self.enforced = dict.fromkeys(GUARANTEES, True)
 
     async def _run(
@@ -45,7 +46,7 @@ class Bubblewrap(Sandbox):
     ) -> Completed:
         # Variables are inherited, since any user of the machine can read a command line.
         return await run_process(
-            [*self._arguments(workspace, limits, access), *limited_shell(command, limits)],
+            [*self._arguments(workspace, limits, access), *limited_shell(command, limits, access)],
             folder=Path("/"),
             env=environment(access, home=HOME, temporary="/tmp", path=default_path()),
             stdin=stdin,
@@ -63,7 +64,7 @@ class Bubblewrap(Sandbox):
         if access.network:
             argv += ["--share-net", "--ro-bind-try", "/etc/resolv.conf", "/etc/resolv.conf"]
         hidden = [path.resolve() for path in access.hidden]
-        tools = _tools((*own_python(), *access.tools), hidden)
+        tools = _tools((*own_python(), *self.own_files, *access.tools), hidden)
         for inside, host in {**tools, **access.read_only}.items():
             argv += ["--ro-bind", str(host), inside]
         shown = {**{str(folder): folder for folder in SYSTEM}, **tools}

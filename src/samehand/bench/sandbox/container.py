@@ -47,7 +47,7 @@ class Container(Sandbox):
         argv = [self.program, "run", "--name", container, *self._options(workspace, limits, access)]
         try:
             return await run_process(
-                [*argv, image(), *backstop, *limited_shell(command, limits)],
+                [*argv, image(), *backstop, *limited_shell(command, limits, access)],
                 folder=workspace,
                 env={**os.environ, **access.env},
                 stdin=stdin,

@@ -58,7 +58,7 @@ class NoSandbox(Sandbox):
                     swaps[inside] = str(host)
             path = f"{default_path()}:{os.environ.get('PATH', '')}"
             env = environment(access, home=HOME, temporary=str(scratch), path=path)
-            shell = limited_shell(swap_paths(command, swaps), limits)
+            shell = limited_shell(swap_paths(command, swaps), limits, access)
             done = await run_process(
                 [*self._launcher(workspace, scratch, access), *shell],
                 folder=workspace,

@@ -1,0 +1,171 @@
+"""The built-in agent: a model on any route, with the tools list, read, write and run."""
+
+import asyncio
+import json
+import re
+import time
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from samehand.bench.agents import skill
+from samehand.bench.agents.logs import skill_place, tidy
+from samehand.bench.agents.prompts import render
+from samehand.bench.agents.protocol import Attempt, Event, Status, Task
+from samehand.bench.agents.tools import TOOLS, Toolbox
+from samehand.bench.sandbox import WORKSPACE, Sandbox, SandboxError
+from samehand.routes.programs.reply import part
+from samehand.routes.question import Answer, Cause, Failure, Question, ToolCall, Turn
+
+if TYPE_CHECKING:
+    from samehand.routes.asker import Asker
+
+_CALL_IN_TEXT = re.compile(r"^[ \t]*<tool_call>\s*", re.MULTILINE)
+_NO_TOOLS = re.compile(r"\btool|function.call", re.IGNORECASE)
+_THE_MODELS_DOING = (Cause.EMPTY, Cause.CUT_OFF, Cause.REFUSED)
+_PASSING = (Cause.TRANSPORT, Cause.WAITING, Cause.DRY_RUN)
+
+
+@dataclass
+class _Episode:
+    task: Task
+    toolbox: Toolbox
+    tools_in_text: bool = False
+    turns: list[Turn] = field(default_factory=list)
+    answers: list[Answer] = field(default_factory=list)
+    asking_since: float | None = None
+
+
+class LoopAgent:
+    def __init__(
+        self, model: str, asker: "Asker", sandbox: Sandbox, hidden: tuple[Path, ...] = ()
+    ) -> None:
+        self._model, self._asker, self._sandbox, self._hidden = model, asker, sandbox, hidden
+        self._endpoint = asker.resolve(model)
+
+    async def attempt(self, task: Task) -> Attempt:
+        episode = _Episode(task, Toolbox(task, self._sandbox, (*task.hidden, *self._hidden)))
+        retried = self._retries()
+        try:
+            async with asyncio.timeout(task.limits.seconds):
+                ending = await self._loop(episode)
+        except TimeoutError:
+            ending = _out_of_time(episode, route_faltered=self._retries() > retried)
+        except SandboxError as error:
+            ending = Attempt("interrupted", "", detail=str(error))
+        return tidy(self._account(episode, ending), task)
+
+    def _retries(self) -> int:
+        account = self._asker.spend().models.get(self._model)
+        return account.retried if account else 0
+
+    async def _loop(self, episode: _Episode) -> Attempt:
+        for _ in range(episode.task.limits.turns):
+            answer = await self._ask(episode)
+            if isinstance(answer, Failure):
+                return _failed(answer, begun=bool(episode.turns))
+            episode.answers.append(answer)
+            said, calls = answer.text, answer.tool_calls
+            if episode.tools_in_text:
+                said, calls, written = call_in_text(answer.text)
+                answer = replace(answer, text=written)
+            if not calls:
+                return Attempt("answered", said)
+            if said.strip():
+                episode.toolbox.events.append(Event("message", said.strip()))
+            results = [await episode.toolbox.call(call) for call in calls]
+            episode.turns.append(Turn(answer, tuple(results)))
+        detail = f"It had not answered at the limit of {episode.task.limits.turns} turns."
+        return Attempt("timed-out", "", detail=detail)
+
+    async def _ask(self, episode: _Episode) -> Answer | Failure:
+        episode.asking_since = time.monotonic()
+        answer = await self._asker.ask(self._question(episode))
+        takes_no_tools = (
+            isinstance(answer, Failure)
+            and answer.cause in (Cause.BAD_REQUEST, Cause.NOT_CARRIED)
+            and _NO_TOOLS.search(answer.message)
+        )
+        if takes_no_tools and not episode.turns and not episode.tools_in_text:
+            episode.tools_in_text = True
+            answer = await self._asker.ask(self._question(episode))
+        episode.asking_since = None
+        return answer
+
+    def _question(self, episode: _Episode) -> Question:
+        task = episode.task
+        prompt = render(
+            "loop",
+            workspace=WORKSPACE,
+            limits=task.limits,
+            request=task.request,
+            told=task.told,
+            name=task.skill and task.skill.name,
+            place=task.skill and skill_place(task.skill),
+            description=task.skill and skill.description(task.skill),
+            tools_in_text=TOOLS if episode.tools_in_text else (),
+        )
+        if not episode.tools_in_text:
+            return Question(self._model, prompt, run=task.id, tools=TOOLS, turns=(*episode.turns,))
+        if episode.turns:
+            prompt += render("turns", turns=episode.turns)
+        return Question(self._model, prompt, run=task.id)
+
+    def _account(self, episode: _Episode, ending: Attempt) -> Attempt:
+        costs = [answer.usage.cost for answer in episode.answers]
+        versions = [answer.model_version for answer in episode.answers if answer.model_version]
+        skill_read = episode.toolbox.skill_read
+        ran = any(event.kind == "run" for event in episode.toolbox.events)
+        if not skill_read and ran and not self._sandbox.enforced["files_hidden"]:
+            skill_read = None  # a command could have found another copy
+        return replace(
+            ending,
+            events=tuple(episode.toolbox.events),
+            skill_read=skill_read,
+            model=versions[-1] if versions else self._endpoint.model,
+            settings={
+                **self._endpoint.settings,
+                "agent": "built-in",
+                "route": self._endpoint.route,
+                "sandbox": self._sandbox.name,
+                "tools": [tool.name for tool in TOOLS],
+                "tool_calls": "in text" if episode.tools_in_text else "native",
+            },
+            isolation=dict(self._sandbox.enforced),
+            cost=None if None in costs else sum(filter(None, costs)),
+        )
+
+
+def call_in_text(text: str) -> tuple[str, tuple[ToolCall, ...], str]:
+    """What was said, the first call, and the reply up to the end of that call.
+
+    What follows a call was written without its result, and is often an invented one.
+    """
+    tag = _CALL_IN_TEXT.search(text)
+    if tag is None:
+        return text, (), text
+    try:
+        found, end = json.JSONDecoder(strict=False).raw_decode(text, tag.end())
+    except (ValueError, RecursionError):
+        found, end = {}, len(text)
+    call = ToolCall("", str(part(found).get("name")), json.dumps(part(found, "arguments")))
+    return text[: tag.start()], (call,), f"{text[:end]}</tool_call>"
+
+
+def _failed(failure: Failure, *, begun: bool) -> Attempt:
+    # Once it has begun, a request can go bad only by what the agent put into it.
+    if failure.cause in _THE_MODELS_DOING or (begun and failure.cause is Cause.BAD_REQUEST):
+        return Attempt("crashed", "", detail=failure.message)
+    stops = failure.cause not in (*_PASSING, Cause.BAD_REQUEST, Cause.PROMPT_TRUNCATED)
+    return Attempt("interrupted", "", detail=failure.message, stop_run=stops)
+
+
+def _out_of_time(episode: _Episode, *, route_faltered: bool) -> Attempt:
+    seconds = episode.task.limits.seconds
+    status: Status = "timed-out"
+    detail = f"Stopped at the time limit of {seconds:g} s."
+    if episode.asking_since is not None:
+        silent = time.monotonic() - episode.asking_since > seconds / 2
+        if route_faltered or silent:
+            status, detail = "interrupted", f"The route was failing or silent. {detail}"
+    return Attempt(status, "", detail=detail)
