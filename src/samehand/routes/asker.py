@@ -1,11 +1,11 @@
 """The one way to ask a model, whatever the route: from the ledger if it can, else once."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from types import MappingProxyType
-from typing import Self
+from typing import Any, Self, TypeVar
 
 from samehand.errors import InputError, SamehandError
 from samehand.evidence.claims import Claims
@@ -22,6 +22,9 @@ from samehand.routes.readings import Tokens
 from samehand.routes.slots import Slots
 from samehand.routes.spend import ModelSpend, Spend
 from samehand.routes.targets import Target, Targets
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _NOT_ASKED = Failure(Cause.DRY_RUN, "Not asked, as this is a dry run.")
 
@@ -59,6 +62,7 @@ class Asker:
         )
         self._callers: dict[str, Caller] = {}
         self._followers: dict[str, list[asyncio.Future[Answer | Failure | None]] | None] = {}
+        self._gates: dict[str, asyncio.Semaphore] = {}
         self._unasked: set[str] = set()  # questions left in packets, or estimated
 
     async def __aenter__(self) -> Self:
@@ -68,6 +72,7 @@ class Asker:
         await self._progress.stop()
         for transport in self._shared.transports.values():
             await transport.close()
+        self._gates.clear()
         self._shared.claims.close()
         self._ledger.close()
 
@@ -99,10 +104,36 @@ class Asker:
         if target.route.wire == "outside":
             return None
         if target.route.wire == "program":
-            return probing.probe_program(target)
+            from samehand.routes.programs import program_problem
+
+            return await program_problem(target.route.kind)
         return target.route.key_problem() or await probing.probe_api(
             transport_of(target, self._shared), target
         )
+
+    async def each(
+        self, spec: str, work: Callable[[Item], Awaitable[Result]], items: Iterable[Item]
+    ) -> list[Result]:
+        """Like gather, for work that asks `spec`, but only as much is begun as can soon be sent.
+
+        Memory then does not grow with the queue. `work` must not call `each` itself.
+        """
+        at_once = self._targets.find(spec).route.config.concurrency or self._shared.concurrency
+        gate = self._gates.setdefault(spec, asyncio.Semaphore(2 * max(at_once or 0, 32)))
+        results: list[Any] = []
+
+        async def run(place: int, item: Item) -> None:
+            results[place] = await work(item)
+
+        try:
+            async with asyncio.TaskGroup() as group:
+                for place, item in enumerate(items):
+                    await gate.acquire()
+                    results.append(None)
+                    group.create_task(run(place, item)).add_done_callback(lambda _: gate.release())
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+        return results
 
     async def ask(self, question: Question) -> Answer | Failure:
         """Raises only if the whole run must stop: a bad spec, an unknown price, a full disk."""

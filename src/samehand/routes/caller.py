@@ -1,7 +1,6 @@
 """Takes one model's questions to a result: queue, reserve, send, record, and retry."""
 
 import asyncio
-import functools
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -59,14 +58,12 @@ class Caller:
         self._slowest: float | None = None  # seconds, of the answers so far
         self._markup = 1.0  # how far the route's own figure has run over the price that we hold
         self._warm: dict[str, asyncio.Event] = {}
+        # Before the SDK is imported, which then reuses the memory that loading the list took.
+        self._tariff = tariff_of(target)
         if problem := route.key_problem():
             shared.stopped_routes[route.name] = Failure(Cause.ROUTE_STOPPED, problem)
         elif shared.budget:
             require_price(target, self._tariff)
-
-    @functools.cached_property
-    def _tariff(self) -> Tariff | None:
-        return tariff_of(self._target)
 
     @property
     def stopped(self) -> Failure | None:
@@ -156,7 +153,7 @@ class Caller:
     async def _pay(
         self, question: Question, dialect: Dialect, cap: int, tries: Tries
     ) -> tuple[Attempt, float | None] | Failure:
-        budget, tariff = self._shared.budget, self._shared.budget and self._tariff
+        budget, tariff = self._shared.budget, self._tariff
         if not budget or not tariff:
             return await self._send(question, dialect, cap, tries)
         size = tokens.input_size(question)

@@ -1,7 +1,6 @@
 """Checks a route without paying for a call."""
 
 import json
-import shutil
 from typing import TYPE_CHECKING
 
 from samehand.routes.question import Cause
@@ -14,12 +13,6 @@ if TYPE_CHECKING:
     from samehand.routes.transport import Transport
 
 _SECONDS = 15
-_EXECUTABLES = {"claude-code": "claude", "codex": "codex"}
-
-
-def probe_program(target: Target) -> str | None:
-    executable = _EXECUTABLES[target.route.kind]
-    return None if shutil.which(executable) else f"The program {executable} is not on the PATH."
 
 
 async def probe_api(transport: "Transport", target: Target) -> str | None:

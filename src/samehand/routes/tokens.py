@@ -43,7 +43,7 @@ def input_size(question: Question) -> Size:
 
 
 def is_too_few(counted: int | None, size: Size) -> bool:
-    return counted is not None and 0 < counted < size.least
+    return counted is not None and 0 < counted < size.least - _CHAT_FRAME
 
 
 def was_truncated(counted: int | None, size: Size, *, self_hosted: bool) -> bool:
