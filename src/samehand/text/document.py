@@ -27,6 +27,7 @@ class Document:
 class Line(NamedTuple):
     text: str
     number: int | None = None
+    opens_page: bool = False
 
 
 class Block(NamedTuple):

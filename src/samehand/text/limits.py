@@ -11,6 +11,8 @@ UNPACKED_BYTES = 100 * MEGABYTE
 SETTINGS_BYTES = 2 * MEGABYTE
 ARCHIVE_MEMBERS = 20_000
 MARKUP_ELEMENTS = 1_000_000
+MARKUP_NESTING = 250
+LINES = 1_000_000
 PDF_PAGES = 5_000
 FOLDER_ENTRIES = 200_000
 NESTING = 64
@@ -33,4 +35,15 @@ def too_many_values(name: str) -> InputError:
     return InputError(
         f"{name} expands past the limit of {SETTINGS_VALUES:,} values or "
         f"{TEXT_BYTES // MEGABYTE} MB, counting each alias in full. Split it, or use fewer aliases."
+    )
+
+
+def too_many(name: str, limit: int, things: str) -> InputError:
+    return InputError(f"{name} has more than {limit:,} {things}, the limit. Split it up.")
+
+
+def inflates_too_far(name: str) -> InputError:
+    return InputError(
+        f"{name} unpacks to more than the limit of {UNPACKED_BYTES // MEGABYTE} MB of text. "
+        "Split it, or save it as plain text."
     )

@@ -16,3 +16,7 @@ def is_wide(character: str) -> bool:
         or "\uff01" <= character <= "\uff64"
         or character >= "\U00020000"
     )
+
+
+def has_wide(text: str) -> bool:
+    return not text.isascii() and max(text) >= "\u2e80" and any(map(is_wide, text))

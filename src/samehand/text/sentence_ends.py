@@ -13,120 +13,20 @@ _ABBREVIATIONS = {
     "z.t v.a tel mio mrd zzgl gem",
     "fr": "mm mgr mmes mlles ste pr env av apr ex c.-à-d j.-c chap éd",
 }
-_BEFORE_NUMBER = frozenset(
-    [
-        "no",
-        "nos",
-        "nr",
-        "vol",
-        "p",
-        "pp",
-        "fig",
-        "ch",
-        "chap",
-        "sec",
-        "art",
-        "abs",
-        "bd",
-        "kap",
-        "abb",
-        "eq",
-        "jan",
-        "feb",
-        "mar",
-        "apr",
-        "aug",
-        "sep",
-        "sept",
-        "oct",
-        "okt",
-        "nov",
-        "dec",
-        "dez",
-    ]
+_BEFORE_NUMBER = re.compile(
+    "nos?|nr|vol|pp?|fig|ch|chap|sec|art|abs|bd|kap|abb|eq"
+    "|jan|feb|mar|apr|aug|sept?|o[ck]t|nov|de[cz]"
 )
 # In German, "3." is an ordinal after these words, and before the name of a month.
-_ORDINAL_CUES = frozenset(
-    [
-        "am",
-        "im",
-        "vom",
-        "zum",
-        "zur",
-        "beim",
-        "ins",
-        "der",
-        "die",
-        "das",
-        "dem",
-        "den",
-        "des",
-        "ein",
-        "eine",
-        "einem",
-        "einer",
-        "seinem",
-        "seiner",
-        "sein",
-        "seinen",
-        "ihrem",
-        "ihrer",
-        "ihren",
-        "ihr",
-        "jeden",
-        "jedem",
-        "und",
-        "bis",
-    ]
+_ORDINAL_CUE = re.compile(
+    "am|im|vom|zu[mr]|beim|ins|d(?:e[rmns]|ie|as)|(?:s?ein|ihr|jed)e[mnr]|bis"
 )
-_MONTHS = re.compile(r"(?:Jan|Jän|Feb|März|Apr|Mai|Ju[nl]i|Aug|Sep|Okt|Nov|Dez|Jahrh)")
+_MONTHS = re.compile("Jan|Jän|Feb|März|Apr|Mai|Ju[nl]i|Aug|Sep|Okt|Nov|Dez|Jahrh")
 # After an initial such as "K.", only a word that commonly opens a sentence shows that one ended.
-_OPENERS = frozenset(
-    [
-        "The",
-        "He",
-        "She",
-        "It",
-        "They",
-        "We",
-        "You",
-        "But",
-        "And",
-        "Then",
-        "This",
-        "That",
-        "There",
-        "In",
-        "When",
-        "What",
-        "Der",
-        "Die",
-        "Das",
-        "Er",
-        "Sie",
-        "Es",
-        "Ich",
-        "Wir",
-        "Aber",
-        "Und",
-        "Dann",
-        "Da",
-        "Doch",
-        "Als",
-        "Nun",
-        "Il",
-        "Elle",
-        "Ils",
-        "Je",
-        "Nous",
-        "Vous",
-        "Mais",
-        "Et",
-        "Puis",
-        "Ce",
-        "Les",
-        "On",
-    ]
+_OPENER = re.compile(
+    "The|He|She|It|They|We|You|But|And|Then|This|That|There|In|When|What"
+    "|Der|Die|Das|Er|Sie|Es|Ich|Wir|Aber|Und|Dann|Doch|Als|Nun"
+    "|Il|Elle|Ils|Je|Nous|Vous|Mais|Et|Puis|Ce|Les|On"
 )
 _CLOSERS = r"\"'”’)\]」』）】》*_"
 _CANDIDATE = re.compile(
@@ -175,16 +75,25 @@ def _is_abbreviation(
     *earlier, last = before.split(" ")[-2:]
     word = re.split(r"[^\w.\-]|--", last)[-1]
     lowered = word.lower()
-    if lowered in never_final or (lowered in _BEFORE_NUMBER and next_word[0].isdigit()):
+    if lowered in never_final or (_BEFORE_NUMBER.fullmatch(lowered) and next_word[0].isdigit()):
         return True
     if word.isdigit():
         opens_line = stop == len(word) or before.endswith("\n" + word)
-        cued = bool(earlier) and earlier[0].lower() in _ORDINAL_CUES
+        cued = bool(earlier and _ORDINAL_CUE.fullmatch(earlier[0].lower()))
         ordinal = lang == "de" and (cued or bool(_MONTHS.match(next_word)))
-        return len(word) <= 3 and (opens_line or ordinal) and next_word not in _OPENERS
+        return len(word) <= 3 and (opens_line or ordinal) and not _OPENER.fullmatch(next_word)
     if last[-2:-1] in ("'", "’") and len(last) > 2:
         return False
     initials = word.replace("-", "").split(".")
     if all(len(part) == 1 and part.isalpha() for part in initials):
-        return next_word not in _OPENERS
+        return not _OPENER.fullmatch(next_word)
     return False
+
+
+def ends_sentence(line: str) -> bool:
+    """Whether the line's last mark, inside any closing quotes, could end a paragraph."""
+    bare = line.rstrip("\"'”’“‘)]」』）】»«›‹*_ ")
+    closed_speech = bare != line and bare.endswith(("—", "--", "–"))
+    return closed_speech or bare.endswith(
+        (".", "!", "?", "…", ":", "。", "！", "？", "：", "।", "؟")
+    )

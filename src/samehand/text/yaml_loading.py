@@ -43,7 +43,7 @@ def load_with_lines(text: str, name: str) -> tuple[Any, dict[tuple[str | int, ..
 
 
 def _index(root: yaml.Node, name: str) -> dict[tuple[str | int, ...], int]:
-    """Each value's line. It follows aliases, so it meets an endless expansion before memory does."""
+    """Each value's line. It follows aliases, and so meets an endless expansion in time."""
     lines: dict[tuple[str | int, ...], int] = {}
     waiting: list[tuple[tuple[str | int, ...], yaml.Node]] = [((), root)]
     while waiting:

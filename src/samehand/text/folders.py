@@ -1,0 +1,78 @@
+"""Finding the texts in a folder."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from samehand.errors import InputError
+from samehand.text import limits
+from samehand.text.formats import kinds
+
+_LOCK_OR_BACKUP = re.compile(r"~\$.*|\.~lock\..*|\.#.*|#.*#|.*(?:~|\.lock|\.swp|\.tmp|\.bak)", re.S)
+_SYSTEM = re.compile(r"\..*|__MACOSX|__pycache__|node_modules|Thumbs\.db|desktop\.ini", re.S)
+_PICTURE = re.compile(r"\.(?:png|jpe?g|gif|webp|svg|heic|tiff?|bmp|ico|avif)")
+
+
+def find_files(paths: Iterable[str | Path]) -> tuple[list[Path], list[tuple[str, str]]]:
+    """The files to read, and what was passed over with the reason.
+
+    A path that is not a folder is always kept, so that reading it can say what is wrong with it.
+    A folder's files come in the order of their names, the same on every system.
+    """
+    files: list[Path] = []
+    skipped: list[tuple[str, str]] = []
+    for path in map(Path, [paths] if isinstance(paths, (str, Path)) else paths):
+        if str(path) != "-" and os.path.isdir(path):  # noqa: PTH112 (never raises)
+            _walk(path, files, skipped)
+        else:
+            files.append(path)
+    return list(dict.fromkeys(files)), skipped
+
+
+def _walk(top: Path, files: list[Path], skipped: list[tuple[str, str]]) -> None:
+    seen: dict[Path, Path] = {}
+    # Links wait until last, so that a file is known by its real name where it has one here.
+    waiting, links = [top], list[Path]()
+    entries = 0
+    while waiting or links:
+        path = (waiting or links).pop()
+        try:
+            why = None if path is top else _why_skipped(path)
+            if not why and (first := seen.setdefault(path.resolve(), path)) is not path:
+                why = f"a link to {first}"
+            if why:
+                skipped.append((str(path), why))
+            elif path.is_dir():
+                children = sorted(path.iterdir(), key=lambda child: child.name, reverse=True)
+                entries += len(children)
+                for child in children:
+                    (links if child.is_symlink() else waiting).append(child)
+            else:
+                files.append(path)
+        except OSError as error:
+            skipped.append((str(path), f"cannot be opened: {error.strerror}"))
+        if entries > limits.FOLDER_ENTRIES:
+            raise InputError(
+                f"{top} holds more than {limits.FOLDER_ENTRIES:,} files, the limit. "
+                "Name the folder that holds the texts."
+            )
+
+
+def _why_skipped(path: Path) -> str | None:
+    suffix = path.suffix.lower()
+    if _LOCK_OR_BACKUP.fullmatch(path.name):
+        return "a lock or backup file"
+    if _SYSTEM.fullmatch(path.name):
+        return "a hidden or system file"
+    if path.is_dir():
+        return None
+    if not path.is_file():
+        return "a broken link" if path.is_symlink() else "not an ordinary file"
+    if _PICTURE.fullmatch(suffix):
+        return "a picture"
+    if suffix in kinds.NEEDS_SAVING_AS:
+        return f"{kinds.NEEDS_SAVING_AS[suffix]}; save it as .docx to have it read"
+    return (
+        None if suffix in kinds.BY_SUFFIX else "not a known kind of text; name it to have it read"
+    )

@@ -1,0 +1,94 @@
+"""The body of a Word document, as it reads with all tracked changes accepted."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from samehand.text.document import Block, Extract, Line
+from samehand.text.formats.html import is_data_table
+from samehand.text.formats.package import Package
+
+# By the styles' built-in names, which are English in every language's Word.
+_HEADING_STYLE = re.compile(r"heading|title|subtitle", re.I)
+_OTHER_STYLE = re.compile(
+    r"toc |caption|.*\bcaption$|author$|date$|source code|code$|html preformatted|macro"
+    r"|bibliography|index |table of |(?:foot|end)note text|header$|footer$",
+    re.I,
+)
+_UNREAD = frozenset(
+    {"del", "moveFrom", "drawing", "pict", "object", "AlternateContent", "rt", "pPr", "oMath"}
+)
+_CHARACTERS = {"tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+
+
+def extract(package: Package) -> Extract:
+    styles = _style_names(package)
+    blocks: list[Block] = []
+    carried = ""
+    for paragraph in _paragraphs(package):
+        text = carried + "".join(_characters(paragraph))
+        # Deleting a paragraph's mark runs it into the next.
+        carried = text if paragraph.find("{*}pPr/{*}rPr/{*}del") is not None else ""
+        style_id = _value(paragraph.find("{*}pPr/{*}pStyle")) or ""
+        style = styles.get(style_id, style_id)
+        if not carried and not _OTHER_STYLE.match(style):
+            outline = _value(paragraph.find("{*}pPr/{*}outlineLvl")) not in (None, "9")
+            heading = outline or bool(_HEADING_STYLE.match(style))
+            blocks.append(Block([Line(line) for line in text.split("\n")], heading))
+    # The file's own author is whoever owned the computer, so only a byline counts.
+    return Extract([*blocks, Block([Line(carried)])])
+
+
+def main_part(package: Package) -> str | None:
+    return next(filter(re.compile(r"word/document\d*\.xml").fullmatch, package.members), None)
+
+
+def _paragraphs(package: Package) -> Iterator[Any]:
+    for element in package.elements(main_part(package) or "", "{*}p", "{*}tbl"):
+        if next(element.iterancestors("{*}p", "{*}tbl"), None) is not None:
+            continue
+        if _local(element) == "p":
+            yield element
+        elif not is_data_table(
+            [
+                ["".join(_characters(c)) for c in row.iterfind("{*}tc")]
+                for row in element.iterfind("{*}tr")
+            ]
+        ):
+            yield from (p for p in element.iter("{*}p") if _local(p.getparent()) == "tc")
+        element.clear()
+
+
+def _characters(element: Any) -> Iterator[str]:
+    for child in element:
+        tag = _local(child)
+        if tag == "t":
+            yield (child.text or "").replace("\n", " ")
+        elif tag in _CHARACTERS:
+            yield _CHARACTERS[tag]
+        elif tag == "rPr":
+            if any(
+                _local(mark) == "vanish" and _value(mark) not in ("0", "false") for mark in child
+            ):
+                return
+        elif tag not in _UNREAD:
+            yield from _characters(child)
+
+
+def _style_names(package: Package) -> dict[str, str]:
+    if "word/styles.xml" not in package.members:
+        return {}
+    return {
+        _value(style, "styleId") or "": _value(style.find("{*}name")) or ""
+        for style in package.xml("word/styles.xml").iterfind("{*}style")
+    }
+
+
+def _local(element: Any) -> str:
+    """The tag without its namespace, which differs between strict and transitional files."""
+    return str(element.tag).rpartition("}")[2]
+
+
+def _value(element: Any, attribute: str = "val") -> str | None:
+    items = () if element is None else element.items()
+    return next((value for key, value in items if key.endswith("}" + attribute)), None)

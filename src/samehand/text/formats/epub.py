@@ -1,0 +1,77 @@
+"""The chapters of an EPUB in reading order, without the pages before and after them."""
+
+import posixpath
+import re
+from typing import Any
+from urllib.parse import unquote
+
+from samehand.errors import InputError
+from samehand.text.decoding import decode
+from samehand.text.document import Block, Extract
+from samehand.text.formats import html
+from samehand.text.formats.package import Package
+
+CONTAINER = "META-INF/container.xml"
+_ENCRYPTION = "META-INF/encryption.xml"
+# As the type of a guide's entry, or as a file's whole name.
+_NOT_THE_WORK = re.compile(
+    r"(?:\d+[-_])?(?:cover|(?:half[-_]?)?title(?:[-_]?page)?|toc|nav|contents|dedication|colophon"
+    r"|(?:un)?copyright(?:[-_]?page)?|imprint|acknowledge?ments|about[-_]?the[-_]?author"
+    r"|also[-_]?by|(?:end|foot)?notes|loi|lot|bibliography|glossary)",
+    re.I,
+)
+
+
+def extract(package: Package) -> Extract:
+    rootfile = package.xml(CONTAINER).find(".//{*}rootfile")
+    if rootfile is None:
+        raise package.damaged("it has no list of contents")
+    path = rootfile.get("full-path", "")
+    contents = package.xml(path)
+    locked = _locked_members(package)
+    blocks: list[Block] = []
+    for member in _chapters(contents, posixpath.dirname(path)):
+        if member in locked:
+            raise InputError(f"{package.name} is encrypted with DRM. Use a copy without it.")
+        data = package.read(member)
+        text = decode(data, package.name, html.declared_encoding(data))
+        blocks += html.extract(text, package.name, numbered=False).blocks
+    return Extract(blocks, contents.findtext(".//{*}title"), contents.findtext(".//{*}creator"))
+
+
+def _chapters(contents: Any, folder: str) -> list[str]:
+    def member(href: str) -> str:
+        return posixpath.normpath(posixpath.join(folder, unquote(href.partition("#")[0])))
+
+    pages = {
+        item.get("id"): member(item.get("href", ""))
+        for item in contents.iterfind(".//{*}item")
+        if "html" in item.get("media-type", "html")
+        and "nav" not in item.get("properties", "").split()
+    }
+    spine = [
+        pages[entry.get("idref")]
+        for entry in contents.iterfind(".//{*}itemref")
+        if entry.get("idref") in pages and entry.get("linear") != "no"
+    ]
+    # An entry that points into a file says nothing of the rest of that file.
+    apparatus = {
+        member(entry.get("href", ""))
+        for entry in contents.iterfind(".//{*}reference")
+        if _NOT_THE_WORK.fullmatch(entry.get("type", "")) and "#" not in entry.get("href", "")
+    }
+    chapters = [
+        page
+        for page in spine
+        if page not in apparatus
+        and not _NOT_THE_WORK.fullmatch(posixpath.basename(page).partition(".")[0])
+    ]
+    return list(dict.fromkeys(chapters or spine))
+
+
+def _locked_members(package: Package) -> set[str]:
+    """Many books without DRM list their fonts here."""
+    if _ENCRYPTION not in package.members:
+        return set()
+    references = package.xml(_ENCRYPTION).iterfind(".//{*}CipherReference")
+    return {unquote(reference.get("URI", "")) for reference in references}

@@ -1,0 +1,39 @@
+"""Plain text."""
+
+import re
+
+from samehand.text import limits
+from samehand.text.document import Block, Extract, Line
+from samehand.text.formats.pages import body_lines
+
+_NEWLINE = re.compile(r"\r\r\n|\r\n|[\r\n\x85\u2028]")
+
+
+def extract(text: str, name: str) -> Extract:
+    lines = [Line(line, number) for number, line in enumerate(split_lines(text, name), 1)]
+    if "\f" in text:
+        lines = body_lines(_pages(lines))
+    if "\u2029" in text:
+        lines = [
+            line._replace(text=part)
+            for line in lines
+            for part in line.text.replace("\u2029", "\n\n").split("\n")
+        ]
+    return Extract([Block(lines)])
+
+
+def split_lines(text: str, name: str) -> list[str]:
+    if max(map(text.count, "\r\n\x85\u2028\u2029\f")) > limits.LINES:
+        raise limits.too_many(name, limits.LINES, "lines")
+    return _NEWLINE.split(text)
+
+
+def _pages(lines: list[Line]) -> list[list[Line]]:
+    """Text saved from a PDF has a form feed before each page."""
+    pages: list[list[Line]] = [[]]
+    for line in lines:
+        for at, part in enumerate(line.text.split("\f")):
+            if at:
+                pages.append([])
+            pages[-1].append(line._replace(text=part))
+    return pages

@@ -1,0 +1,116 @@
+"""Telling the line breaks that end a paragraph from those that only wrap it."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from statistics import median
+from typing import NamedTuple
+
+from samehand.text import furniture
+from samehand.text.document import Block, Line
+from samehand.text.scripts import is_wide
+from samehand.text.sentence_ends import ends_sentence
+
+_BULLET = re.compile(r"[•◦▪*+-] ")
+_INNER_SENTENCE_END = re.compile(r"[a-zß-ÿ]{3} ?[.!?][\"”’«»]? \W?\w|[。！？]”?\w")
+_NARROWEST_WRAP = 12
+_WIDEST_WRAP = 250
+
+Measure = Callable[[str], int]
+
+
+class _Layout(NamedTuple):
+    measure: Measure
+    # A wrapped line with the next line's first word is at least this long. None: not wrapped.
+    full: float | None
+    # True where empty lines part the paragraphs, so that a mere line break seldom does.
+    spaced: bool
+
+
+def paragraphs(blocks: list[Block]) -> Iterator[Block]:
+    """The blocks cut into paragraphs, by the habits of the whole text."""
+    if _is_double_spaced(blocks):
+        blocks = [Block([line for block in blocks if not block.heading for line in block.lines])]
+    layout = _layout([block for block in blocks if not block.flowing and not block.heading])
+    for block in blocks:
+        first = 0
+        if not block.flowing and not block.heading:
+            for at, (line, following) in enumerate(pairwise(block.lines), 1):
+                if _ends_paragraph(line, following, at - 1 == first, layout):
+                    yield Block(block.lines[first:at])
+                    first = at
+        yield block._replace(lines=block.lines[first:])
+
+
+def _ends_paragraph(line: Line, following: Line, is_first: bool, layout: _Layout) -> bool:
+    text, rest = line.text.strip(), following.text.lstrip()
+    fill = _reach(line, following, layout.measure) / layout.full if layout.full else 0
+    if is_first and fill < 0.8 and furniture.stands_alone(text, rest):
+        return True
+    if not ends_sentence(text):
+        if _BULLET.match(rest) and fill < 0.8:
+            return True
+        return not layout.spaced and fill < 0.6 and not rest[0].islower()
+    if _indent(following) > _indent(line) + 1 or following.text.startswith("\u3000"):
+        return True
+    if layout.spaced and not following.opens_page:
+        return bool(layout.full and fill < 0.5) or bool(_BULLET.match(rest) and fill < 0.8)
+    return fill < 1
+
+
+def _layout(blocks: list[Block]) -> _Layout:
+    breaks = [pair for block in blocks for pair in pairwise(block.lines)]
+    wraps = [pair for pair in breaks if not ends_sentence(pair[0].text)]
+    if len(wraps) >= max(1, len(breaks) / 4):
+        # Editors wrap Chinese by screen columns, and programs often by characters.
+        measure = min((len, _columns), key=lambda each: _raggedness(wraps, each))
+        widths = sorted(measure(line.text) for block in blocks for line in block.lines)
+        usual = median(measure(line.text) for line, _ in wraps)
+        if _NARROWEST_WRAP <= usual <= _WIDEST_WRAP and widths[len(widths) * 9 // 10] < usual * 1.5:
+            reaches = sorted(r for pair in wraps if (r := _reach(*pair, measure)) > usual * 0.8)
+            full = reaches[len(reaches) // 25]
+            short_ends = sum(
+                ends_sentence(line.text) and _reach(line, following, measure) < full * 0.8
+                for line, following in breaks
+            )
+            return _Layout(measure, full, short_ends < len(blocks) / 2 and len(blocks) > 1)
+    # Not wrapped: a line is a paragraph, unless the writer gives each sentence its own.
+    several = sum(bool(_INNER_SENTENCE_END.search(line.text)) for line, _ in breaks)
+    prose_blocks = sum(ends_sentence(block.lines[-1].text) for block in blocks)
+    rare_breaks = len(breaks) < prose_blocks / 5
+    return _Layout(len, None, prose_blocks > 1 and (rare_breaks or several <= len(breaks) / 10))
+
+
+def _is_double_spaced(blocks: list[Block]) -> bool:
+    """Each wrapped line is a block of its own, as in text pasted from a PDF."""
+    texts = [block.lines[0].text for block in blocks if len(block.lines) == 1]
+    if len(texts) < max(8, len(blocks) * 0.95):
+        return False
+    widths = sorted(_columns(text) for text in texts if not ends_sentence(text))
+    if len(widths) < len(texts) / 2:
+        return False
+    usual = median(widths)
+    return usual >= 40 and widths[len(widths) // 4] > usual * 0.85 and widths[-1] < usual * 1.5
+
+
+def _reach(line: Line, following: Line, measure: Measure) -> int:
+    """How long the line would be with the next line's first word."""
+    word = following.text.split(None, 1)[0]
+    if any(map(is_wide, word[:4])):
+        return measure(line.text) + measure(word[0])
+    return measure(line.text) + 1 + measure(word)
+
+
+def _raggedness(wraps: list[tuple[Line, Line]], measure: Measure) -> float:
+    widths = [measure(line.text) for line, _ in wraps[:500]]
+    usual = median(widths)
+    return sum(abs(width - usual) for width in widths) / usual
+
+
+def _columns(text: str) -> int:
+    """Close to the width on a screen: a Chinese character has three bytes and two columns."""
+    return (len(text) + len(text.encode())) // 2
+
+
+def _indent(line: Line) -> int:
+    return len(line.text) - len(line.text.lstrip())
