@@ -54,7 +54,7 @@ def _tidied(block: Block) -> Iterator[Block]:
             lines.append(Line(indent + words + hyphen, line.number, line.opens_page))
         elif lines and (words or not block.flowing):
             title = lines[0].text
-            underlined = len(lines) == 1 and len(title) < 80 and words == words[:1] * len(title)
+            underlined = len(lines) == 1 and len(words) == len(title) < 80
             yield Block(lines, block.heading or underlined, block.flowing)
             lines = []
     if lines:

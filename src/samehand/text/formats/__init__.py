@@ -1,1 +1,1 @@
-"""One reader for each file format. Each returns blocks of lines, and leaves the rest to assembly."""
+"""One reader for each file format. Each returns blocks of lines, which assembly makes prose."""

@@ -105,7 +105,7 @@ def _inline_text(source: str, parser: MarkdownIt, references: dict[str, Any]) ->
     source = _WIKI_LINK.sub(r"\1", _TRAILING_ATTRIBUTES.sub("", _EXTENSIONS.sub("", source)))
     if not _INLINE_MARKUP.search(source):
         return source
-    pieces = []
+    pieces: list[str] = []
     in_address = False
     for token in parser.inline.parse(source, parser, references, []):
         if token.markup == "autolink":
