@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from samehand.text.names import chinese_forms, stand_ins
 from samehand.text.names.capitals import plain, words_of
+from samehand.text.names.chinese_script import is_traditional
 from samehand.text.names.finding import IS_CHINESE, find
 from samehand.text.names.name_map import NameMap
 from samehand.text.names.results import Role
@@ -24,7 +25,9 @@ class Assignment:
         self._lang = lang
         self._map = name_map
         self._seen = [_units(text) for text in texts] + [_cached_units(text) for text in avoid]
-        self._names = {part for name in (*names, *name_map.kept) for part in _parts(name)}
+        self._found = set(names)
+        self._traditional = lang == "zh" and is_traditional("".join(t[:2000] for t in texts))
+        self._names = {part for name in (*self._found, *name_map.kept) for part in _parts(name)}
         if lang == "zh":
             self._names.update(*(_chinese_names(text) for text in avoid))
         self._used = {
@@ -49,18 +52,21 @@ class Assignment:
             lang = "en" if self._lang == "zh" else self._lang
             return stand_ins.choose(name, role, lang, self._is_free)
         surname, given = chinese_forms.split_person(name)
-        if role not in ("male", "female") or not surname:
-            return chinese_forms.choose(name, role, self._is_free)
+        if role not in ("male", "female") or not surname or not given:
+            return chinese_forms.choose(name, role, self._is_free, self._traditional)
         # 王先生, 老王 and 王子君 share a surname, and 子君 alone is the same person.
         family = self.add(surname, "surname")
         if chinese_forms.is_rank(given):
-            if self._is_free(family + given):
-                return family + given
-        elif len(given) > 1 and not chinese_forms.split_person(given)[0]:
-            return family + self.add(given, role)
-        if given in self.chosen and len(given) > 1:
-            return family + self.chosen[given]
-        return family + chinese_forms.choose(given, role, lambda new: self._is_free(family + new))
+            personal = given
+        elif not chinese_forms.split_person(given)[0] and (given[1:] or given in self._found):
+            personal = self.add(given, role)
+        else:
+            personal = self.chosen.get(given, "") if given[1:] else ""
+        if personal and self._is_free(family + personal):
+            return family + personal
+        return family + chinese_forms.choose(
+            given, role, lambda new: self._is_free(family + new), self._traditional
+        )
 
     def _is_free(self, new: str) -> bool:
         return new.lower() not in self._used and not self._in_sight(new)

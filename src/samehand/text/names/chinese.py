@@ -1,22 +1,167 @@
-"""Find names in Chinese."""
+"""Find names in Chinese: tag each character, then pool every use of each likely name."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-import rjieba
+import numpy as np
 
-from samehand.text.names.chinese_forms import role_of
+from samehand.text.names import chinese_tagger
+from samehand.text.names.chinese_forms import HAN, is_rank, is_surname, role_of, split_person
+from samehand.text.names.chinese_script import fold
+from samehand.text.names.lexicon import lists
 from samehand.text.names.name_map import NameMap
 from samehand.text.names.results import Findings, Hit, Kind
 
+ACCEPTED, SURE, DOUBTFUL = 0.55, 0.8, 0.35
+_KINDS: tuple[Kind, ...] = ("person", "place", "term")
+_WRAP = re.compile(rf"(?<=[{HAN}])\r?\n(?=[{HAN}])")
+_NAME = re.compile(rf"[阿老小][A-Z](?![A-Za-z])|[{HAN}]{{1,9}}")
+_PRONOUN = re.compile("[他她](?!们)")
+
+
+class Use(NamedTuple):
+    start: int
+    name: str
+    # The tagger's belief that these characters are in a name, and that they are exactly one.
+    inside: float
+    exact: float
+
+
+class _Tagged:
+    """All the texts as one, without the line breaks that may fall within a name."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        whole = "\n\n".join(texts)
+        kept = np.ones(len(whole), bool)
+        for wrap in _WRAP.finditer(whole):
+            kept[wrap.start() : wrap.end()] = False
+        self.offsets = np.flatnonzero(kept)
+        self.text = _WRAP.sub("", whole)
+        self.folded = fold(self.text)
+        self.shares, self.word_starts = chinese_tagger.tag(self.folded)
+        self.inside: list[float] = (1 - self.shares[:, 0]).tolist()
+        self.first: list[float] = self.shares[:, 1::2].sum(axis=1).tolist()
+        self.later: list[float] = [*self.shares[:, 2::2].sum(axis=1).tolist(), 0.0]
+
+    def guesses(self) -> Iterator[tuple[int, str]]:
+        for least in (0.25, 0.6):
+            marks = np.where(self.shares[:, 0] > 1 - least, ".", "i")
+            marks[(marks == "i") & (np.array(self.first) > self.later[:-1])] = "b"
+            for run in re.finditer("[bi]i*", "".join(marks)):
+                for name in _NAME.finditer(self.folded, *run.span()):
+                    yield name.start(), self.text[name.start() : name.end()]
+
+    def use(self, start: int, name: str) -> Use:
+        end = start + len(name)
+        exact = min(self.first[start], *self.later[start + 1 : end], 1 - self.later[end])
+        return Use(start, name, sum(self.inside[start:end]) / len(name), exact)
+
+    def uses(self, names: set[str]) -> dict[str, list[Use]]:
+        lengths = defaultdict(set)
+        for name in names:
+            lengths[name[:2]].add(len(name))
+        found = defaultdict(list)
+        for start, pair in enumerate(map(str.__add__, self.text, self.text[1:])):
+            if pair in lengths:
+                for name in {self.text[start : start + length] for length in lengths[pair]} & names:
+                    found[name].append(self.use(start, name))
+        return found
+
+    def cuts_a_word(self, use: Use) -> bool:
+        return not (self.word_starts[use.start] and self.word_starts[use.start + len(use.name)])
+
+    def kind(self, uses: Sequence[Use]) -> Kind:
+        votes = self.shares[[use.start for use in uses], 1:].sum(axis=0)
+        return _KINDS[int((votes[::2] + votes[1::2]).argmax())]
+
+    def is_female(self, uses: Sequence[Use]) -> bool:
+        found = (_PRONOUN.search(self.text, use.start, use.start + 25) for use in uses)
+        pronouns = [pronoun[0] for pronoun in found if pronoun]
+        return pronouns.count("她") > pronouns.count("他")
+
 
 def find(texts: Sequence[str], name_map: NameMap) -> Findings:
-    kinds: dict[str, Kind] = {}
-    for text in texts:
-        for word, tag in rjieba.tag(text):
-            if tag[:2] in ("nr", "ns") and len(word) > 1 and word not in name_map.kept:
-                kinds[word] = "place" if tag == "ns" else "person"
-    kinds |= {name: kind for name, kind in name_map.kinds.items() if len(name) > 1}
-    pattern = re.compile("|".join(map(re.escape, sorted(kinds, key=len)[::-1])) or "(?!)")
-    hits = [[Hit(*m.span(), m[0]) for m in pattern.finditer(text)] for text in texts]
-    return Findings(hits, {h.name: role_of(h.name, kinds[h.name]) for each in hits for h in each})
+    tagged, findings = _Tagged(texts), Findings([[] for _ in texts])
+    guesses = set(tagged.guesses())
+    listed = {*name_map.kinds, *name_map.kept}
+    names = {name for _, name in guesses if not is_rank(fold(name)) or is_surname(name[0])} | listed
+    rated: list[tuple[float, float, Use]] = []
+    for name, uses in tagged.uses({name for name in names if len(name) > 1}).items():
+        beliefs = _beliefs(name, uses, tagged, name_map)
+        exact = sum(use.exact for use in uses) / len(uses)
+        # Of rival readings, one in the map wins, and a longer one in the map wins over a shorter.
+        bonus = 0.3 * len(name) * (name in listed) + 9 * (name in name_map.kept)
+        rated += [(exact + u.exact + bonus, b, u) for u, b in zip(uses, beliefs, strict=True)]
+        if len(uses) > 3 and max(beliefs) < ACCEPTED < max(use.inside for use in uses):
+            findings.ordinary.add(name)
+    people = {use.name for _, belief, use in rated if belief > ACCEPTED}
+    rated += _single_characters(tagged, guesses, people | name_map.kinds.keys(), name_map)
+
+    chosen = _without_overlaps(rated)
+    by_name = defaultdict(list)
+    for _, use in chosen:
+        by_name[use.name].append(use)
+    for name, uses in by_name.items():
+        kind = name_map.kinds.get(name) or tagged.kind(uses)
+        findings.roles[name] = role_of(name, kind, tagged.is_female(uses))
+    starts = np.cumsum([0, *(len(text) + 2 for text in texts)])
+    for belief, use in chosen:
+        if use.name not in name_map.kept:
+            start, last = tagged.offsets[[use.start, use.start + len(use.name) - 1]]
+            index = int(starts.searchsorted(start, "right")) - 1
+            span = int(start - starts[index]), int(last + 1 - starts[index])
+            doubt = "little shows whether this is a name" if belief < SURE else ""
+            findings.hits[index].append(Hit(*span, use.name, "", belief > ACCEPTED, doubt))
+    return findings
+
+
+def _beliefs(name: str, uses: Sequence[Use], tagged: _Tagged, name_map: NameMap) -> list[float]:
+    if name in name_map.kinds or name in name_map.kept:
+        # 子君 is not in 孩子君子: a listed name yields where it straddles other words.
+        return [0 if use.inside < 0.1 and tagged.cuts_a_word(use) else 1 for use in uses]
+    mean = sum(use.inside for use in uses) / len(uses)
+    # A string that recurs, and is taken for a name as often as not, is very likely one.
+    pooled = mean * (1 + 0.12 * min(len(uses) - 1, 4)) - 0.4 * (name in name_map.ordinary)
+    return [
+        use.inside
+        if use.inside < 0.1 and tagged.cuts_a_word(use)
+        else 0.25 * use.inside + 0.75 * pooled
+        for use in uses
+    ]
+
+
+def _single_characters(
+    tagged: _Tagged, guesses: set[tuple[int, str]], people: set[str], name_map: NameMap
+) -> Iterator[tuple[float, float, Use]]:
+    """Surnames alone, as in 老王 and 王先生, and given names of one character."""
+    parts = {part for name in people for part in split_person(name) if len(part) == 1}
+    guessed = {start for start, name in guesses if len(name) == 1}
+    surnames = "".join(sorted(filter(is_surname, parts)))
+    addressed = set()
+    if surnames:
+        titles, surnames = "|".join(lists("zh")["titles"]), fold(surnames)
+        forms = f"(?<=[老小阿姓])[{surnames}]|[{surnames}](?={titles})"
+        addressed = {match.start() for match in re.finditer(forms, tagged.folded)}
+    unusual = {name for name in name_map.kinds if len(name) == 1 and not is_surname(name)}
+    for start in (
+        guessed | addressed | {i for i, c in enumerate(tagged.text * bool(unusual)) if c in unusual}
+    ):
+        use = tagged.use(start, tagged.text[start])
+        belief = use.inside * (1.2 if use.name in parts else 1 if is_surname(use.name) else 0.6)
+        belief -= 0.5 * (use.name == "伊" and start not in addressed)  # an old word for "she"
+        if start in addressed and not tagged.cuts_a_word(use):
+            belief += 0.4
+        yield use.exact, belief, use
+
+
+def _without_overlaps(rated: list[tuple[float, float, Use]]) -> list[tuple[float, Use]]:
+    taken: set[int] = set()
+    chosen = []
+    for _, belief, use in sorted(rated, key=lambda r: (r[1] > ACCEPTED, r[0], r[2]), reverse=True):
+        span = range(use.start, use.start + len(use.name))
+        if belief > DOUBTFUL and taken.isdisjoint(span):
+            taken.update(span)
+            chosen.append((belief, use))
+    return sorted(chosen, key=lambda each: each[1].start)

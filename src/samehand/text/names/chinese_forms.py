@@ -4,19 +4,22 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import count
 
+from samehand.text.names.chinese_script import fold, to_traditional
 from samehand.text.names.lexicon import lists, word_set
 from samehand.text.names.results import Kind, Role
 from samehand.text.names.stand_ins import number_for, walk
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff"
+_OPEN_GIVEN_NAMES = "文云凤花水平和元公国广金玉安明成宗仲兰梅秋东华荣连招长怀祖景惠瑞慕巧燕桂乐易闻"
 _LETTERED = re.compile(r"[阿老小][A-Z]")
 
 
 def is_surname(name: str) -> bool:
-    return name in word_set("zh", "surname", "rare_surname", "compound_surname")
+    return fold(name) in word_set("zh", "surname", "rare_surname", "compound_surname")
 
 
 def is_foreign(name: str) -> bool:
+    name = fold(name)
     spelt = sum(character in word_set("zh", "transliterating") for character in name)
     if len(name) > 3 and not is_surname(name[:2]):
         return True
@@ -29,14 +32,15 @@ def split_person(name: str) -> tuple[str, str]:
     """The surname and the given name; either may be empty."""
     if is_foreign(name):
         return "", name
-    if name[:2] in word_set("zh", "compound_surname"):
+    if len(name) > 1 and is_surname(name[:2]):
         return name[:2], name[2:]
     # 文君 and 云姑 open with rare surnames, but are far more often given names.
-    usual = len(name) != 2 or name[0] not in "文云凤花水平和元公国广金玉安明成宗仲兰梅秋东华荣"
+    usual = len(name) != 2 or fold(name[0]) not in _OPEN_GIVEN_NAMES
     return (name[0], name[1:]) if is_surname(name[0]) and usual else ("", name)
 
 
 def role_of(name: str, kind: Kind, female: bool = False) -> Role:
+    name = fold(name)
     if kind == "term":
         return "term"
     if kind == "place":
@@ -49,9 +53,10 @@ def role_of(name: str, kind: Kind, female: bool = False) -> Role:
     return "female" if female or given[-1] in word_set("zh", "female_characters") else "male"
 
 
-def choose(name: str, role: Role, is_free: Callable[[str], bool]) -> str:
+def choose(name: str, role: Role, is_free: Callable[[str], bool], traditional: bool) -> str:
     """A free replacement, of the same length wherever the lists allow."""
-    return next(new for new in _candidates(name, role) if new != name and is_free(new))
+    written = map(to_traditional if traditional else str, _candidates(fold(name), role))
+    return next(new for new in written if new != name and is_free(new))
 
 
 def _candidates(name: str, role: Role) -> Iterator[str]:
@@ -62,7 +67,9 @@ def _candidates(name: str, role: Role) -> Iterator[str]:
         for key in ("surname", "rare_surname")[: 2 * (len(name) == 1)] + ("compound_surname",):
             yield from walk(written[key][:260], seed, 260)
     if role == "country":
-        yield from walk([new for new in written["country"] if len(new) == len(name)], seed)
+        alike = [new for new in written["country"] if len(new) == len(name)]
+        yield from walk([new for new in alike if new[-1] == name[-1] == "国"], seed)
+        yield from walk(alike, seed)
     slots = _slots(name, role)
     for attempt in count():
         # When the names of this length are used up, longer ones follow.
@@ -110,4 +117,4 @@ def _run(length: int, start: str, middle: str, end: str) -> list[tuple[str, ...]
 
 def is_rank(given: str) -> bool:
     """Whether a given name is only a rank or a form of address, as in 王二 or 赵七爷."""
-    return all(character in word_set("zh", "kept_characters") for character in given)
+    return all(character in word_set("zh", "kept_characters") for character in fold(given))

@@ -13,11 +13,15 @@ class Entry(NamedTuple):
 
     `proper` (0-9) is how often the capitalised word is a name. `sort` is m or f for a given name,
     s surname, p place, c country or region, t product or firm, d nationality or creed, else -.
+    `capitalised` (0-9) grows with the frequency of the capitalised word. `attested` is above 0 if a
+    list of names or a dictionary has it as a name.
     """
 
     common: int
     proper: int
     sort: str
+    capitalised: int = 0
+    attested: int = 0
 
 
 def read_data(name: str) -> bytes:
@@ -51,5 +55,5 @@ def look_up(word: str, lang: str) -> Entry | None:
     index = bisect_left(lines, key)
     if index == len(lines) or not lines[index].startswith(key):
         return None
-    common, proper, sort = lines[index][-3:].decode("ascii")
-    return Entry(int(common), int(proper), sort)
+    common, proper, sort, *more = lines[index][len(key) :].decode("ascii")
+    return Entry(int(common), int(proper), sort, *map(int, more))

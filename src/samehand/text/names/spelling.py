@@ -1,10 +1,13 @@
 """What a word's spelling alone says about whether it is a name."""
 
+import lzma
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
+from zlib import crc32
 
-from samehand.text.names.lexicon import Entry, lists, look_up
+from samehand.text.names.lexicon import Entry, lists, look_up, read_data
 
+BUCKETS = 1 << 15
 _ORDINARY = Entry(2, 0, "-")
 UNKNOWN = Entry(0, 7, "?")
 _OLD_GERMAN = [("th", "t"), ("ß", "ss"), ("ey", "ei"), ("ir", "ier"), ("c(?=[ei])", "z")]
@@ -64,3 +67,24 @@ def _is_compound(word: str) -> bool:
             if len(word) - cut > 5 or (first and first.common > 1 and head.common > 1 and cut > 2):
                 return True
     return False
+
+
+def letter_runs(word: str) -> list[int]:
+    marked = f"<{word.lower()[:30]}>".encode("utf-8", "replace")
+    return [
+        crc32(marked[start : start + length]) % BUCKETS
+        for length in (2, 3, 4, 5)
+        for start in range(len(marked) - length + 1)
+    ]
+
+
+@cache
+def _run_weights(lang: str) -> bytes:
+    return lzma.decompress(read_data(f"{lang}-spelling.xz"))
+
+
+@lru_cache(maxsize=1 << 16)
+def name_likeness(word: str, lang: str) -> float:
+    """The log odds that a rare word spelt like this is a name."""
+    runs = letter_runs(word)
+    return (sum(map(_run_weights(lang).__getitem__, runs)) - 128 * len(runs)) / 8

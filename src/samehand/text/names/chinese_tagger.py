@@ -1,0 +1,87 @@
+"""A small convolutional tagger that gives each Chinese character its chance of being in a name.
+
+It reads characters, pairs of characters and jieba's dictionary. scripts/names trains it.
+"""
+
+import io
+from functools import cache
+from typing import Any
+
+import numpy as np
+import rjieba
+from numpy.typing import NDArray
+
+from samehand.text.names.chinese_script import word_data
+from samehand.text.names.lexicon import read_data
+
+PAIR_BUCKETS = 40_009
+DILATIONS = (1, 2, 1, 4)
+# Columns of the result: outside a name, then first and later character of each kind of name.
+TAGS = ("O", "B-person", "I-person", "B-place", "I-place", "B-term", "I-term")
+_WORD_TAGS = "? plain nr nrt nrfg ns nt nz n v a d m q r p c u t f s i l j b z x e y".split()
+WORD_FEATURES = 12 * len(_WORD_TAGS)
+_CHUNK = 4096
+
+
+@cache
+def _word_codes(tag: str, length: int) -> list[int]:
+    known = tag if tag in _WORD_TAGS else tag[:1] if tag[:1] in _WORD_TAGS else "?"
+    places = (
+        [[0], [1, 2], [3, 4, 5], [6, 7, 7, 8]][length - 1]
+        if length < 5
+        else [9, *[10] * (length - 2), 11]
+    )
+    return [12 * _WORD_TAGS.index(known) + place for place in places]
+
+
+def features(text: str) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:
+    """For each character of folded text: its code, its pair with the next, its place in a word."""
+    codes = np.frombuffer(text.encode("utf-32-le"), "<u4").astype(np.int64).clip(0, 0xFFFF)
+    pairs = (codes * 65_599 + np.append(codes[1:], 10)) * 2_654_435 % 4_294_967_291 % PAIR_BUCKETS
+    plain, words = word_data()["plain"], []
+    for word, tag in rjieba.tag(text, False):
+        words += _word_codes("plain" if word in plain else tag, len(word))
+    return codes, pairs, np.array(words, np.int64)
+
+
+@cache
+def _weights() -> dict[str, NDArray[Any]]:
+    with np.load(io.BytesIO(read_data("zh-tagger.npz"))) as stored:
+        weights = {name: stored[name] for name in stored.files}
+    rows = np.zeros(0x10000, np.int64)
+    rows[weights.pop("alphabet")] = np.arange(1, len(weights["characters"]))
+    for name in ("characters", "pairs"):
+        weights[name] = weights[name] * weights.pop(f"{name}_step")
+    return {name: value.astype(np.float32) for name, value in weights.items()} | {"rows": rows}
+
+
+def tag(text: str) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
+    """For each character of folded text: the probabilities of TAGS, and whether it opens a word."""
+    codes, pairs, words = features(f"\n{text}\n")
+    earlier_pairs, margin = np.roll(pairs, 1), sum(DILATIONS)
+    weights, parts = _weights(), []
+    for start in range(0, len(codes), _CHUNK):
+        near = slice(max(0, start - margin), start + _CHUNK + margin)
+        inputs = [
+            weights["characters"][weights["rows"][codes[near]]],
+            weights["pairs"][pairs[near]],
+            weights["pairs"][earlier_pairs[near]],
+            weights["words"][words[near]],
+        ]
+        parts.append(_run(np.concatenate(inputs, axis=1))[start - near.start :][:_CHUNK])
+    return np.concatenate(parts)[1:-1], np.isin(words[1:] % 12, (0, 1, 3, 6, 9))
+
+
+def _run(inputs: NDArray[np.float32]) -> NDArray[np.float32]:
+    weights = _weights()
+    state = inputs @ weights["entry"] + weights["entry_bias"]
+    for layer, step in enumerate(DILATIONS):
+        behind, here, ahead = weights[f"layer{layer}"]
+        change = state @ here + weights[f"layer{layer}_bias"]
+        change[step:] += state[:-step] @ behind
+        change[:-step] += state[step:] @ ahead
+        state += np.maximum(change, 0)
+    scores = state @ weights["exit"] + weights["exit_bias"]
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    shares: NDArray[np.float32] = odds / odds.sum(axis=1, keepdims=True)
+    return shares
