@@ -27,7 +27,7 @@ ENGLISH = {
         "{did} {what}.|Whilst {does}, {does}, which rendered the {role} exceedingly {trait}."
         "|{does}; nevertheless, {does}, upon which {does}.",
         "Well, {does}, you know!|“{does},” said the {role}.|So {does}—really!"
-        "|Isn’t that {thing} just {sort}?|I guess {does}, and I don’t mind.|Oh, and {does}…",
+        "|Isn’t it just {sort}, {what} {where}?|I guess {does}.|Oh, and {does}…",
     ),
 }
 GERMAN = {
@@ -80,7 +80,7 @@ FRENCH = {
         "Tandis que {does}, {does} ; car {does}.|{does}, après quoi le {role}, qui {did} {what}, "
         "{did} {what}.|{does} ; néanmoins, {does}, de sorte que {does}.",
         "Eh bien, {does}, tu sais !|« {does} », dit le {role}.|Alors {does} — vraiment !"
-        "|Il n’est pas {sort}, ce {thing} ?|Je crois que {does}.|Ah, et {does}…",
+        "|{does}, n’est-ce pas ?|Je crois que {does}.|Ah, et {does}…",
     ),
 }
 CHINESE = {
@@ -89,7 +89,8 @@ CHINESE = {
     "who": "他|她|他们|我们|{role}|{role}|那个{role}|{trait}的{role}|{trait}的{role}",
     "role": "伙计|车夫|医生|房客|邻居|教员|掌柜|木匠|裁缝|船夫|学生|厨子|商人|农夫|客人|表哥|工人",
     "trait": "年老|年轻|疲倦|高大|沉默|耐心|着急|快活|固执|害羞|骄傲|和气",
-    "did": "搬走|修好|卖掉|找到|藏起|放下|借来|洗净|打开|包好|忘记|买下|举起|取回|留下|看见|擦亮|丢掉",
+    "did": "搬走|修好|卖掉|找到|藏起|放下|借来|洗净"
+    "|打开|包好|忘记|买下|举起|取回|留下|看见|擦亮|丢掉",
     "what": "{thing}|{sort}的{thing}|一个{sort}的{thing}|那些{thing}|自己的{thing}",
     "sort": "沉重|破旧|狭小|碧绿|潮湿|便宜|结实|难看|崭新|古怪|干净|漂亮|粗糙",
     "thing": "篮子|灯笼|水壶|信封|椅子|梯子|木桶|箱子|瓶子|镜子|包袱|抽屉|账本|茶杯|帽子|算盘|枕头",
@@ -99,7 +100,7 @@ CHINESE = {
     "does": "{who}{did}了{what}|{who}{how}{did}了{what}|{who}{where}{did}了{what}",
     "styles": (
         "{does}。|{does}。|接着{does}。|{does}，就走了。|可是{does}。|{thing}很{sort}。",
-        "虽然{does}，然而{does}；因为{does}。|{does}，于是{role}便{did}{what}，似乎颇为{trait}。"
+        "虽然{does}，然而{does}；因为{does}。|{does}，于是{who}便{did}{what}，颇为{trait}。"
         "|倘若{does}，则{role}亦未必{trait}；况且{does}，而{does}。",
         "哎，{does}呀！|“{does}吧？”{role}说。|反正{does}——真的！|这{thing}不是挺{sort}吗？"
         "|我觉得{does}呢。|对啦，{does}……",

@@ -14,8 +14,9 @@ _INVISIBLE = re.compile(
 # Ligatures, and the radicals that some PDF fonts give in place of the characters that they match.
 _PRESENTATION_FORM = re.compile("[\ufb00-\ufb06\u2f00-\u2fd5]")
 _HYPHEN = re.compile("[\u2010\u2011]")
+# Double underscores are left alone: outside Markdown they are names, such as __init__.
 _EMPHASIS = re.compile(
-    r"(?<![A-Za-z0-9À-ɏ*_\\])(\*{1,3}|_{1,3})(?=[^\s*_])([^*_]{1,600})(?<!\s)\1(?![A-Za-z0-9À-ɏ*_])"
+    r"(?<![A-Za-z0-9À-ɏ*_\\])(\*{1,3}|_)(?=[^\s*_])([^*_]{1,600})(?<!\s)\1(?![A-Za-z0-9À-ɏ*_])"
 )
 
 

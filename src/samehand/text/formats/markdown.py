@@ -18,6 +18,8 @@ _EXTENSIONS = re.compile(
     r"\[\^[^\]\s]{1,40}\]|\{%[^{}]{1,300}%\}|\{\{[<%][^{}]{1,300}\}\}|!\[\[[^\[\]]{1,300}\]\]"
 )
 _WIKI_LINK = re.compile(r"\[\[(?:[^\[\]|]{1,200}\|)?([^\[\]|]{1,200})\]\]")
+# Nobody who types __init__ means it in bold.
+_DUNDER = re.compile(r"(^|\W)__([a-z(][a-z_()]{1,40}?)__(?!\w)")
 _INLINE_MARKUP = re.compile(r"[\\`*_\[<&~]")
 _KNOWN_TAG = re.compile(
     r"<!--|</?(?:a|abbr|b|big|br|center|cite|code|del|div|em|font|i|img|ins|kbd|mark|p|q|s|small"
@@ -103,6 +105,7 @@ def _html_blocks(token: Token, name: str) -> Iterator[Block]:
 
 def _inline_text(source: str, parser: MarkdownIt, references: dict[str, Any]) -> str:
     source = _WIKI_LINK.sub(r"\1", _TRAILING_ATTRIBUTES.sub("", _EXTENSIONS.sub("", source)))
+    source = _DUNDER.sub(r"\1\\_\\_\2\\_\\_", source) if "`" not in source else source
     if not _INLINE_MARKUP.search(source):
         return source
     pieces: list[str] = []

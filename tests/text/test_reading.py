@@ -1,0 +1,139 @@
+import io
+import pickle
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support.prose import prose
+from support.prose_files import FORMS, pdf, zipped
+
+from samehand.errors import InputError
+from samehand.text import limits
+from samehand.text.decoding import decode
+from samehand.text.language import LANGUAGES
+from samehand.text.reading import find_files, read_all, read_file, read_string
+
+
+def read(folder, name, content):
+    (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_file(folder / name)[0]
+
+
+def word_file(body, prologue=""):
+    return zipped({"word/document.xml": f'{prologue}<document xmlns="w">{body}</document>'})
+
+
+@pytest.mark.parametrize("lang", LANGUAGES)
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_clean_prose(tmp_path, form, lang):
+    text = prose(lang, 1500, seed=1, style=2)
+    assert read(tmp_path, form, FORMS[form](text)).prose == text
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Café.", "cp1252"),
+        ("„Grüße“, sagte er – für 5 €.", "cp1252"),
+        ("他慢慢地走回家去了。", "gb18030"),
+        ("他慢慢地走回家去，沒有說話。", "big5"),
+        ("他慢慢地走，没有说话。", "utf-16-le"),
+        ("Он медленно шёл домой и ничего не говорил.", "cp1251"),
+    ],
+)
+def test_short_files_decode(text, encoding):
+    assert decode(text.encode(encoding), "short.txt") == text
+
+
+def test_hyphens_at_wraps_follow_the_rest_of_the_text():
+    text = (
+        "Her knowledge of the well-known road was good, and his know-\n"
+        "ledge was poor, so that they walked slowly along the well-\n"
+        "known road until night came, and talked about the pre-\n"
+        "and post-war years."
+    )
+    found = read_string(text).prose
+    assert found.count("knowledge") == found.count("well-known") == 2
+    assert "pre- and post-war" in found
+
+
+def test_word_files_read_with_changes_accepted(tmp_path):
+    body = (
+        "<p><r><t>She </t></r><del><r><delText>ran</delText></r></del><ins><r><t>walked</t></r>"
+        "</ins><r><rPr><vanish/></rPr><t>x</t></r><r><footnoteReference/><t> home.</t></r></p>"
+    )
+    assert read(tmp_path, "a.docx", word_file(body)).prose == "She walked home."
+
+
+@pytest.mark.parametrize("form", ["gutenberg.txt", "post.md", "page.html"])
+def test_lines_point_into_the_file(tmp_path, form):
+    content = FORMS[form](prose("en", 200, seed=2) + "\n\nZebras came last.").decode()
+    document = pickle.loads(pickle.dumps(read(tmp_path, form, content)))
+    assert "Zebras" in content.split("\n")[document.line_at(document.prose.index("Zebras")) - 1]
+    assert document.title == "The Mill"
+
+
+REFUSALS = {
+    "empty.txt": (lambda: b"", "is empty"),
+    "noise.txt": (lambda: bytes(range(256)) * 9, "binary"),
+    "damaged.txt": (lambda: "é".encode() * 50 + b"\n\xff", "line 2"),
+    "photo.txt": (lambda: b"\x89PNG\r\n", "picture"),
+    "old.docx": (lambda: b"\xd0\xcf\x11\xe0", "old Word file"),
+    "misnamed.docx": (lambda: b"Plain words.", "misnamed"),
+    "cut.docx": (lambda: word_file("")[:40], "damaged"),
+    "entities.docx": (lambda: word_file("&a;", '<!DOCTYPE d [<!ENTITY a "b">]>'), "entities"),
+    "bomb.docx": (lambda: word_file(" " * 2_000_000), "unpacks"),
+    "deep.docx": (lambda: word_file("<a>" * 999 + "</a>" * 999), "levels deep"),
+    "deep.html": (lambda: "<div>" * 9999 + "Words.", "levels deep"),
+    "deep.md": (lambda: ">" * 9999 + " Words.", "levels deep"),
+    "deep.jsonl": (lambda: "[" * 999_999, "levels deep"),
+    "code.md": (lambda: "```\nx = 1\n```", "empty of prose"),
+    "scan.pdf": (lambda: pdf("", pagesize=(200, 400)), "scanned"),
+    "locked.pdf": (lambda: pdf("Words.", encrypt="secret"), "encrypted"),
+    "cut.pdf": (lambda: b"%PDF-1.4\n", "damaged"),
+}
+
+
+@pytest.mark.parametrize("name", REFUSALS)
+def test_refusals_name_the_file_and_the_cause(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", limits.MEGABYTE)
+    make, cause = REFUSALS[name]
+    with pytest.raises(InputError, match=f"{name}.*{cause}"):
+        read(tmp_path, name, make())
+
+
+def test_a_huge_file_is_refused_unread(tmp_path):
+    with (tmp_path / "huge.txt").open("wb") as stream:
+        stream.truncate(limits.TEXT_BYTES + 1)
+    with pytest.raises(InputError, match="limit of 50 MB"):
+        read_file(tmp_path / "huge.txt")
+
+
+def test_a_folder_is_read_past_clutter_and_faults(tmp_path):
+    for name in (".DS_Store", "~$a.docx", "a.png", "empty.txt"):
+        (tmp_path / name).touch()
+    (tmp_path / "loop").symlink_to(tmp_path)
+    (tmp_path / "self").symlink_to(tmp_path / "self")
+    (tmp_path / "b.jsonl").write_bytes(b'{"id": "x", "text": "One."}\n{oops\n"Two."\n')
+    reading = read_all([tmp_path])
+    assert [(each.prose, each.line_at(0)) for each in reading.documents] == [
+        ("One.", 1),
+        ("Two.", 3),
+    ]
+    assert (len(reading.problems), len(reading.skipped)) == (2, 5)
+    assert [path.name for path in find_files([tmp_path])[0]] == ["b.jsonl", "empty.txt"]
+
+
+def test_standard_input_is_known_by_its_content(monkeypatch):
+    text = prose("de", 100, seed=3)
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(FORMS["draft.docx"](text))))
+    assert read_file("-")[0].prose == text
+
+
+@given(st.sampled_from(["", "# A\n", "<html>"]), st.text("aB 。中.-*_<>[]#\n\r\f\u00ad\u200b"))
+def test_any_text_gives_tidy_prose_or_a_message(opening, text):
+    try:
+        found = read_string(opening + text).prose
+    except InputError:
+        return
+    assert all(each and each == " ".join(each.split()) for each in found.split("\n\n"))
