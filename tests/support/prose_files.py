@@ -93,6 +93,14 @@ def pdf(text, **options):
     return stream.getvalue()
 
 
+def scanned_pdf():
+    from reportlab.pdfgen.canvas import Canvas
+
+    canvas = Canvas(io.BytesIO())
+    canvas.rect(50, 50, 400, 600, fill=1)
+    return canvas.getpdfdata()
+
+
 FORMS = {
     "bom.txt": lambda text: text.encode("utf-8-sig"),
     "utf16.txt": lambda text: text.encode("utf-16"),

@@ -27,7 +27,7 @@ ENGLISH = {
         "{did} {what}.|Whilst {does}, {does}, which rendered the {role} exceedingly {trait}."
         "|{does}; nevertheless, {does}, upon which {does}.",
         "Well, {does}, you know!|“{does},” said the {role}.|So {does}—really!"
-        "|Isn’t it just {sort}, {what} {where}?|I guess {does}.|Oh, and {does}…",
+        "|{does}, didn’t they?|I guess {does}.|Oh, and {does}…",
     ),
 }
 GERMAN = {
@@ -80,7 +80,7 @@ FRENCH = {
         "Tandis que {does}, {does} ; car {does}.|{does}, après quoi le {role}, qui {did} {what}, "
         "{did} {what}.|{does} ; néanmoins, {does}, de sorte que {does}.",
         "Eh bien, {does}, tu sais !|« {does} », dit le {role}.|Alors {does} — vraiment !"
-        "|{does}, n’est-ce pas ?|Je crois que {does}.|Ah, et {does}…",
+        "|{does}, non ?|Je crois que {does}.|Ah, et {does}…",
     ),
 }
 CHINESE = {

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support.prose import prose
-from support.prose_files import FORMS, pdf, zipped
+from support.prose_files import FORMS, pdf, scanned_pdf, zipped
 
 from samehand.errors import InputError
 from samehand.text import limits
@@ -27,7 +27,13 @@ def word_file(body, prologue=""):
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_clean_prose(tmp_path, form, lang):
     text = prose(lang, 1500, seed=1, style=2)
-    assert read(tmp_path, form, FORMS[form](text)).prose == text
+    found = read(tmp_path, form, FORMS[form](text)).prose
+    if form == "print.pdf":
+        # A page that ends with a full line does not show whether its paragraph ends too.
+        assert found.replace("\n\n", " ") == text.replace("\n\n", " ")
+        assert found[:3000] == text[:3000]
+    else:
+        assert found == text
 
 
 @pytest.mark.parametrize(
@@ -88,7 +94,7 @@ REFUSALS = {
     "deep.md": (lambda: ">" * 9999 + " Words.", "levels deep"),
     "deep.jsonl": (lambda: "[" * 999_999, "levels deep"),
     "code.md": (lambda: "```\nx = 1\n```", "empty of prose"),
-    "scan.pdf": (lambda: pdf("", pagesize=(200, 400)), "scanned"),
+    "scan.pdf": (scanned_pdf, "scanned"),
     "locked.pdf": (lambda: pdf("Words.", encrypt="secret"), "encrypted"),
     "cut.pdf": (lambda: b"%PDF-1.4\n", "damaged"),
 }

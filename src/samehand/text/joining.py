@@ -62,7 +62,8 @@ class Joiner:
         if last.isascii() and first.isascii():
             head, tail = _halves(line, following)
             if head and tail:
-                return head + tail not in self._words and bool({head, tail} & self._words)
+                two_words = (last.islower() and first.isupper()) or {head, tail} & self._words
+                return head + tail not in self._words and bool(two_words)
             return last in ",;:!?" or first == "("
         mixed = last.isalnum() and first.isalnum() and last.isascii() != first.isascii()
         return mixed and self._spaces_latin

@@ -70,6 +70,8 @@ def parse_yaml(text: str, name: str) -> tuple[Any, LineOf]:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         problem = ", ".join(filter(None, (error.context, error.problem)))
+        if "maximum nesting" in problem:
+            raise limits.too_deep(name) from None
         if "mapping values are not allowed" in problem:
             problem += "; put a text that contains a colon in quotes, and check the indentation"
         raise _invalid("YAML", name, text, mark.line + 1 if mark else None, problem) from None

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from samehand.text.characters import clean, without_emphasis
-from samehand.text.scripts import HAN, WIDE_PUNCTUATION
+from samehand.text.scripts import HAN, WIDE_PUNCTUATION, has_wide
 
 _ELLIPSIS = re.compile(r"(?:…|\.(?: ?\.){2,}|。{3,}|⋯)+")
 _DASH = re.compile(r" ?(?:[—―─⸺]+|-{2,}|(?<!\d)–|–(?!\d)|(?<!\S)-(?!\S)) ?")
@@ -50,6 +50,8 @@ def _chinese(paragraph: str) -> str:
     paragraph = re.sub(r'"([^"]*)"', r"“\1”", paragraph)
     paragraph = _ELLIPSIS.sub("……", paragraph)
     paragraph = _DASH.sub("——", paragraph)
+    if has_wide(paragraph):
+        paragraph = re.sub(r"\.$", "。", paragraph)
     paragraph = re.sub(f"(?<=[{_CHINESE}]) | (?=[{_CHINESE}])", "", paragraph)
     return re.sub(
         rf"(?<=[{_CHINESE}])(?:[,;:!?()]+|\.(?![A-Za-z0-9])) ?| ?[,;:!?()]+ ?(?=[{HAN}])",

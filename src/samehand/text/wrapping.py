@@ -25,6 +25,8 @@ class _Layout(NamedTuple):
     full: float | None
     # True where empty lines part the paragraphs, so that a mere line break seldom does.
     spaced: bool
+    # The indent of the other lines, where each paragraph's first line is set further in.
+    margin: int | None = None
 
 
 def paragraphs(blocks: list[Block]) -> Iterator[Block]:
@@ -47,6 +49,8 @@ def _ends_paragraph(line: Line, following: Line, is_first: bool, layout: _Layout
     fill = _reach(line, following, layout.measure) / layout.full if layout.full else 0
     if is_first and fill < 0.8 and furniture.stands_alone(text, rest):
         return True
+    if layout.margin is not None:
+        return _indent(following) > layout.margin + 1 or (ends_sentence(text) and fill < 0.5)
     if not ends_sentence(text):
         if _BULLET.match(rest) and fill < 0.8:
             return True
@@ -73,12 +77,19 @@ def _layout(blocks: list[Block]) -> _Layout:
                 ends_sentence(line.text) and _reach(line, following, measure) < full * 0.8
                 for line, following in breaks
             )
-            return _Layout(measure, full, short_ends < len(blocks) / 2 and len(blocks) > 1)
+            spaced = short_ends < len(blocks) / 2 and len(blocks) > 1
+            return _Layout(measure, full, spaced, None if spaced else _margin(breaks, short_ends))
     # Not wrapped: a line is a paragraph, unless the writer gives each sentence its own.
     several = sum(bool(_INNER_SENTENCE_END.search(line.text)) for line, _ in breaks)
     prose_blocks = sum(ends_sentence(block.lines[-1].text) for block in blocks)
     rare_breaks = len(breaks) < prose_blocks / 5
     return _Layout(len, None, prose_blocks > 1 and (rare_breaks or several <= len(breaks) / 10))
+
+
+def _margin(breaks: list[tuple[Line, Line]], short_ends: int) -> int | None:
+    margin = min(_indent(following) for _, following in breaks)
+    ended = [ends_sentence(line.text) for line, after in breaks if _indent(after) > margin + 1]
+    return margin if sum(ended) > max(short_ends * 0.7, len(ended) * 0.8) else None
 
 
 def _is_double_spaced(blocks: list[Block]) -> bool:
