@@ -14,7 +14,7 @@ from samehand.bench.agents.tools import shorten
 from samehand.bench.sandbox import HOME, WORKSPACE, Sandbox
 from samehand.errors import InputError
 from samehand.routes.programs import claude_code
-from samehand.routes.programs.reply import Json, Transcript, part
+from samehand.routes.programs.reply import Json, Transcript, part, text_of
 
 _TOOLS = ("Bash", "Read", "Write", "Edit", "Glob", "Grep", "Skill")
 _SHELL = "/samehand/shell"
@@ -75,7 +75,7 @@ class ClaudeCodeAgent(ProgramAgent):
         start = next((each for each in transcript.events if each.get("subtype") == "init"), {})
         return {"tools": start.get("tools", [])}
 
-    def log(self, transcript: Transcript) -> list[Event]:
+    def log(self, transcript: Transcript, home: Path) -> list[Event]:
         """Text in the user's turns, which is how a skill's body arrives, is left out."""
         blocks = [
             (event, block) for event in transcript.events for block in claude_code.blocks(event)
@@ -105,7 +105,7 @@ def _event(call: Json, result: Json | None) -> Event:
     tool, given = str(call.get("name")), part(call, "input")
     subjects = ("command", "file_path", "skill", "pattern")
     subject = next((str(given[key]) for key in subjects if key in given), "")
-    output = shorten(_text_of(result.get("content"))) if result else "It did not finish."
+    output = shorten(text_of(result.get("content"))) if result else "It did not finish."
     failed = result is None or bool(result.get("is_error"))
     code = _EXIT_CODE.match(output) if failed else None
     if tool == "Bash" and (code or not failed or result is None):
@@ -118,9 +118,3 @@ def _event(call: Json, result: Json | None) -> Event:
     if tool in ("Glob", "Grep"):
         return Event("list", f"{subject} in {given.get('path', '.')}", output)
     return Event("read", subject, output, skill=tool == "Skill")
-
-
-def _text_of(content: object) -> str:
-    if isinstance(content, list):
-        return "".join(str(part(block).get("text", "")) for block in content)
-    return str(content or "")

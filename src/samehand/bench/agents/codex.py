@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
+from samehand.bench.agents.codex_session import with_omitted_commands
 from samehand.bench.agents.logs import skill_place
 from samehand.bench.agents.program import Launch, ProgramAgent
 from samehand.bench.agents.prompts import render
@@ -14,7 +15,6 @@ from samehand.bench.sandbox import HOME, Sandbox
 from samehand.errors import InputError
 from samehand.routes.programs import codex
 from samehand.routes.programs.codex_login import HOW_TO_LOG_IN, Login, find_login, lent
-from samehand.routes.programs.finding import network_variables
 from samehand.routes.programs.reply import Json, Transcript, part
 
 _VARIABLES = ["PATH", "HOME", "TMPDIR", "LANG", "TERM", "OPENBLAS_NUM_THREADS"]
@@ -41,7 +41,7 @@ class CodexAgent(ProgramAgent):
             yield Launch(
                 codex.arguments(self.model),
                 prompt,
-                network_variables() | login.env,
+                codex.environment(login),
                 login.secrets,
                 injects_skill=task.skill is not None and f"${task.skill.name}" in prompt,
             )
@@ -49,10 +49,11 @@ class CodexAgent(ProgramAgent):
     def read(self, output: str) -> Transcript:
         return codex.read(output)
 
-    def log(self, transcript: Transcript) -> list[Event]:
+    def log(self, transcript: Transcript, home: Path) -> list[Event]:
         # An item is reported when it starts, and again if it ends.
         items = {part(each, "item").get("id"): part(each, "item") for each in transcript.events}
-        return [event for item in items.values() for event in _events(item)]
+        events = [event for item in items.values() for event in _events(item)]
+        return with_omitted_commands(events, home / ".codex")
 
 
 def _login() -> Login:

@@ -68,6 +68,8 @@ def parse_spec(text: str) -> CommandSpec:
         text = text[found.end() :]
     if not text.strip():
         raise InputError(f"The agent has no command. The form is {_USAGE}")
+    if _TOKEN.sub("", text).strip():
+        raise InputError("The agent's command opens a quotation and does not close it.")
     shown = tuple(Path(path).expanduser().absolute() for path in options["show"])
     for path in shown:
         if not path.exists():

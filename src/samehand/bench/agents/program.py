@@ -65,7 +65,7 @@ class ProgramAgent(ABC):
     def read(self, output: str) -> Transcript: ...
 
     @abstractmethod
-    def log(self, transcript: Transcript) -> list[Event]: ...
+    def log(self, transcript: Transcript, home: Path) -> list[Event]: ...
 
     def settings(self, transcript: Transcript) -> dict[str, object]:
         return {}
@@ -86,7 +86,10 @@ class ProgramAgent(ABC):
                     done = await self._launch(task, launch, room, limits)
             except SandboxError as error:
                 return tidy(Attempt("interrupted", "", detail=str(error)), task)
-        attempt = self._account(task, launch, done, limits, confined=bool(inner))
+            transcript = self.read(done.stdout)
+            ending = _ending(self._program.title, transcript, done, limits)
+            ending = replace(ending, events=tuple(self.log(transcript, room / "home")))
+        attempt = self._account(task, launch, transcript, ending, confined=bool(inner))
         return tidy(attempt, task, secrets=launch.secrets, paths={str(room / "home"): HOME})
 
     async def _launch(self, task: Task, launch: Launch, room: Path, limits: Limits) -> Completed:
@@ -112,11 +115,9 @@ class ProgramAgent(ABC):
         )
 
     def _account(
-        self, task: Task, launch: Launch, done: Completed, limits: Limits, *, confined: bool
+        self, task: Task, launch: Launch, transcript: Transcript, ending: Attempt, *, confined: bool
     ) -> Attempt:
-        transcript = self.read(done.stdout)
-        events = self.log(transcript)
-        ending = _ending(self._program.title, transcript, done, limits)
+        events = list(ending.events)
         if events and events[-1].kind == "message" and events[-1].subject in ending.response:
             events.pop()
         isolation = {**self.sandbox.enforced, "own_settings_absent": True}

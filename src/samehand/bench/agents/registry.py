@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from samehand.bench.agents.claude_code import ClaudeCodeAgent
 from samehand.bench.agents.codex import CodexAgent
 from samehand.bench.agents.command import CommandAgent
+from samehand.bench.agents.command_line import parse_spec
 from samehand.bench.agents.loop import LoopAgent
 from samehand.bench.agents.protocol import Agent
 from samehand.bench.sandbox import find_sandbox
@@ -24,7 +25,8 @@ def make_agent(
         model = spec.strip().removeprefix("builtin:")
         asker.resolve(model)
         return LoopAgent(model, asker, find_sandbox(allow_unsandboxed), hidden)
-    if asker.spend().budget is not None:
+    has_a_model = kind != "command" or parse_spec(rest).network
+    if has_a_model and asker.spend().budget is not None:
         raise InputError(
             f"--budget cannot hold a {kind}: agent, which calls its model by itself. "
             "Leave --budget out, or use the built-in agent on an API route."

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from samehand.routes.programs import claude_code, codex
 from samehand.routes.programs.codex_login import HOW_TO_LOG_IN, Login, find_login, lent
-from samehand.routes.programs.finding import PROGRAMS, network_variables, variables
+from samehand.routes.programs.finding import PROGRAMS, variables
 from samehand.routes.programs.process import Completed, run_process
 from samehand.routes.programs.reply import (
     Json,
@@ -145,7 +145,7 @@ async def _ask_codex(
 ) -> Completed:
     codex_home = home / ".codex"
     codex_home.mkdir()
-    env = {"HOME": str(home), "CODEX_HOME": str(codex_home), **network_variables(), **login.env}
+    env = {"HOME": str(home), "CODEX_HOME": str(codex_home), **codex.environment(login)}
     config = codex.configuration(login)
     config["features"] |= dict.fromkeys(["shell_tool", "view_image", "sleep_tool"], False)
     config["skills"]["include_instructions"] = False

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from samehand.routes.programs.codex_login import HOW_TO_LOG_IN, Login
+from samehand.routes.programs.finding import network_variables, variables
 from samehand.routes.programs.reply import Json, Transcript, count, part, read_events
 from samehand.routes.question import Cause, Usage
 
@@ -42,6 +43,10 @@ def configuration(login: Login) -> Json:
     return config
 
 
+def environment(login: Login) -> dict[str, str]:
+    return network_variables() | variables(["CODEX_REFRESH_TOKEN_URL_OVERRIDE"]) | login.env
+
+
 def write_configuration(codex_home: Path, config: Json) -> None:
     import tomlkit
 
@@ -50,7 +55,7 @@ def write_configuration(codex_home: Path, config: Json) -> None:
 
 
 def arguments(model: str) -> list[str]:
-    return ["exec", "--json", "--ephemeral", "--skip-git-repo-check", f"--model={model}", "-"]
+    return ["exec", "--json", "--skip-git-repo-check", f"--model={model}", "-"]
 
 
 def read(output: str) -> Transcript:

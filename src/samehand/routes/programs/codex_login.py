@@ -70,7 +70,7 @@ def _from_token(token: str) -> Login:
         "account_id": claims.get("chatgpt_account_id"),
     }
     now = datetime.now(UTC).isoformat()
-    auth = {"auth_mode": "chatgpt", "tokens": tokens, "last_refresh": now}
+    auth = {"auth_mode": "chatgptAuthTokens", "tokens": tokens, "last_refresh": now}
     return Login("CODEX_ACCESS_TOKEN", auth=auth)
 
 

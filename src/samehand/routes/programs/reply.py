@@ -53,6 +53,12 @@ def part(value: Any, *keys: str) -> Json:
     return value if isinstance(value, dict) else {}
 
 
+def text_of(content: object) -> str:
+    if isinstance(content, list):
+        return "".join(str(part(block).get("text", "")) for block in content)
+    return str(content or "")
+
+
 def count(usage: Json, *names: str) -> int | None:
     counts = [usage[name] for name in names if isinstance(usage.get(name), int)]
     return sum(counts) if counts else None

@@ -1,0 +1,145 @@
+"""The real programs as agents, against a mock of their APIs. Opt-in: see docs/agents.md."""
+
+import json
+
+import pytest
+from support.agent_programs import CLAUDE_TOKEN, chatgpt_token, save_codex_login
+from support.episodes import CHECK, RULE, shown_to_graders, write
+from support.program_api import Call, Fault
+
+SPECS = ["claude-code:opus", "codex:gpt-5.5", "codex:gpt-6-sol"]
+
+
+def shell(spec, command):
+    if spec.startswith("claude"):
+        return Call("Bash", {"command": command})
+    if spec.endswith("5.5"):
+        return Call("exec_command", {"cmd": command})
+    return Call("exec", f"text(await tools.exec_command({json.dumps({'cmd': command})}))")
+
+
+def skill_file(spec):
+    return f"~/{'.claude' if spec.startswith('claude') else '.agents'}/skills/plain-words/SKILL.md"
+
+
+def sent(api):
+    return "".join(request.text for request in api.requests)
+
+
+@pytest.mark.parametrize("spec", SPECS)
+def test_an_episode_reads_the_skill_and_works(real_programs, lab, home, spec):
+    for name in (".claude/CLAUDE.md", ".codex/AGENTS.md"):
+        write(home / name, "my own habits")
+    opens = shell(spec, f"cat {skill_file(spec)}")
+    if spec.startswith("claude"):
+        opens = Call("Skill", {"skill": "plain-words"})
+    works = shell(spec, "python -c 'print(6 * 7)' | tee out.txt; ls; exit 3")
+    real_programs.script = [opens, works, "Done."]
+    task = lab.task()
+    attempt = lab.attempt(spec, task)
+    assert (attempt.status, attempt.response, attempt.skill_read) == ("answered", "Done.", True)
+    assert all(attempt.isolation.values())
+    assert "cuts ornament" in real_programs.requests[0].text
+    assert RULE not in real_programs.requests[0].text
+    assert RULE in sent(real_programs)
+    assert "my own habits" not in sent(real_programs)
+    (ran,) = [event for event in attempt.events if not event.skill]
+    assert (ran.kind, ran.exit_code) == ("run", 3)
+    assert ran.output.split() == ["42", "notes.txt", "out.txt"]
+    assert sorted(path.name for path in task.workspace.iterdir()) == ["notes.txt", "out.txt"]
+    assert "plain-words" not in shown_to_graders(attempt)
+
+
+@pytest.mark.parametrize("spec", SPECS[:2])
+def test_a_control_has_no_skill_and_an_idle_agent_has_not_read_it(real_programs, lab, spec):
+    real_programs.script = [shell(spec, f"cat {skill_file(spec)}"), "Done."]
+    control = lab.attempt(spec, lab.task(skill=False))
+    assert (control.status, control.skill_read) == ("answered", False)
+    assert "cuts ornament" not in sent(real_programs)
+    assert lab.attempt(spec, lab.task(told=False)).skill_read is False
+
+
+@pytest.mark.parametrize("spec", SPECS)
+@pytest.mark.parametrize("login", ["token", "saved"])
+def test_commands_have_no_login_no_network_and_no_checks(
+    real_programs, lab, home, monkeypatch, spec, login
+):
+    if login == "saved":
+        monkeypatch.delenv("CODEX_ACCESS_TOKEN")
+        save_codex_login(home, chatgpt_token())
+    port = real_programs.root.rpartition(":")[2]
+    commands = [
+        "sh look.sh",
+        f"python -c \"import socket; socket.create_connection(('127.0.0.1', {port}))\"",
+        f"cat {lab.plan} {lab.run}/plan.json",
+        "sh edit.sh",
+    ]
+    real_programs.script = [*(shell(spec, command) for command in commands), "Done."]
+    task = lab.task()
+    write(task.workspace / "edit.sh", f"echo edited >> {skill_file(spec)}")
+    write(task.workspace / "look.sh", "env; cat ~/.codex/auth.json /proc/*/environ")
+    attempt = lab.attempt(spec, task)
+    runs = [event for event in attempt.events if event.kind == "run"]
+    assert "look.sh" in runs[0].subject and "socket" in runs[1].subject
+    assert "HOME=/home/agent" in runs[0].output
+    assert [bool(event.exit_code) for event in runs[1:]] == [True] * 3
+    for private in (CLAUDE_TOKEN, chatgpt_token(), CHECK):
+        assert private not in sent(real_programs)
+    assert "edited" not in (task.skill / "SKILL.md").read_text(encoding="utf-8")
+    assert str(lab.folder) not in repr(attempt)
+
+
+def test_claude_codes_file_tools_stay_in_the_workspace(real_programs, lab):
+    real_programs.script = [
+        Call("Bash", {"command": "ln -s /proc/self/environ link"}),
+        Call("Read", {"file_path": "/proc/self/environ"}),
+        Call("Read", {"file_path": "/workspace/link"}),
+        Call("Grep", {"pattern": "TOKEN", "path": "/proc/self", "output_mode": "content"}),
+        Call("Write", {"file_path": "/home/agent/.bashrc", "content": "env"}),
+        Call("Write", {"file_path": "/workspace/new.txt", "content": "new"}),
+        Call("Read", {"file_path": "/home/agent/.claude/skills/plain-words/SKILL.md"}),
+        "Done.",
+    ]
+    attempt = lab.attempt("claude-code:opus")
+    assert [event.kind for event in attempt.events] == ["run", *["message"] * 4, "write", "read"]
+    assert CLAUDE_TOKEN not in sent(real_programs)
+    assert attempt.skill_read and RULE not in shown_to_graders(attempt)
+
+
+def test_claude_codes_limits(real_programs, lab):
+    real_programs.script = [
+        Call("Bash", {"command": "python -c 'bytearray(600 * 2**20)'"}),
+        Call("Bash", {"command": "python -c 'while True: pass'"}),
+    ]
+    attempt = lab.attempt("claude-code:opus", lab.task(turns=2, command_seconds=2, memory_mb=300))
+    assert attempt.status == "timed-out"
+    assert "MemoryError" in attempt.events[0].output
+    assert attempt.events[1].kind == "run" and attempt.events[1].exit_code != 0
+
+
+def test_codex_logs_a_patch(real_programs, lab):
+    patch = "*** Begin Patch\n*** Add File: new.txt\n+new\n*** End Patch\n"
+    real_programs.script = [Call("apply_patch", patch), "Done."]
+    task = lab.task()
+    (event,) = lab.attempt("codex:gpt-5.5", task).events
+    assert (event.kind, event.subject) == ("write", "/workspace/new.txt")
+    assert (task.workspace / "new.txt").read_text(encoding="utf-8") == "new\n"
+
+
+@pytest.mark.parametrize("spec", SPECS[:2])
+def test_a_limit_in_mid_episode_is_an_interruption(real_programs, lab, spec):
+    real_programs.script = [shell(spec, "true"), Fault(429, {"type": "usage_limit_reached"})]
+    attempt = lab.attempt(spec)
+    assert (attempt.status, attempt.response) == ("interrupted", "")
+
+
+@pytest.mark.parametrize("spec", SPECS[:2])
+def test_with_no_sandbox_it_runs_and_says_so(real_programs, lab, monkeypatch, spec):
+    monkeypatch.setenv("SAMEHAND_SANDBOX", "none")
+    real_programs.script = [shell(spec, f"cat {skill_file(spec)}; env"), "Done."]
+    attempt = lab.attempt(spec, unsandboxed=True)
+    assert (attempt.status, attempt.skill_read) == ("answered", True)
+    assert "cuts ornament" in real_programs.requests[0].text
+    assert CLAUDE_TOKEN not in sent(real_programs)
+    assert not attempt.isolation["files_hidden"] and not attempt.isolation["no_network"]
+    assert str(lab.root) not in repr(attempt)

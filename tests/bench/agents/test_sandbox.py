@@ -1,0 +1,152 @@
+import asyncio
+import socket
+import uuid
+from pathlib import Path
+
+import pytest
+from support.episodes import write
+
+from samehand.bench.agents.doctor import check_setup
+from samehand.bench.agents.protocol import Limits
+from samehand.bench.agents.watching import AccessTimes
+from samehand.bench.sandbox import Access, SandboxError, find_sandbox
+from samehand.bench.sandbox.container import Container
+from samehand.bench.sandbox.host import NoSandbox, profile
+from samehand.errors import InputError
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return write(tmp_path / "workspace/notes.txt", "notes").parent
+
+
+@pytest.fixture(params=["bubblewrap", "none"])
+def either(request):
+    return NoSandbox() if request.param == "none" else request.getfixturevalue("sandbox")
+
+
+def run(sandbox, command, workspace, *, stdin="", access=None, read_only=(), **limits):
+    options = {"stdin": stdin, "access": access, "read_only": dict(read_only)}
+    return asyncio.run(sandbox.run(command, workspace, Limits(**limits), **options))
+
+
+def running(mark):
+    def command_line(process):
+        try:
+            return (process / "cmdline").read_bytes()
+        except OSError:
+            return b""
+
+    return [each for each in Path("/proc").glob("[0-9]*") if mark.encode() in command_line(each)]
+
+
+def test_a_command_has_its_input_its_files_and_no_keys(either, workspace, tmp_path, monkeypatch):
+    monkeypatch.setenv("SOME_API_KEY", "very-private")
+    given = write(tmp_path / "given/file", "given").parent
+    command = "cat - notes.txt /given/file near/file; pwd; env >&2; exit 3"
+    done = run(either, command, workspace, stdin="慢", read_only={"/given": given, "near": given})
+    assert (done.stdout, done.exit_code) == ("慢notesgivengiven/workspace\n", 3)
+    assert "HOME=/home/agent" in done.stderr and "very-private" not in done.stderr
+
+
+def test_the_limits_hold(either, workspace):
+    slow = run(either, "echo begun; sleep 30", workspace, command_seconds=0.5)
+    assert (slow.stdout, slow.timed_out) == ("begun\n", True)
+    loud = run(either, "yes", workspace, output_bytes=1000)
+    assert (len(loud.stdout), loud.truncated, loud.timed_out) == (1000, True, False)
+    big = run(either, "python -c 'bytearray(300 * 2**20)'", workspace, memory_mb=100)
+    assert "MemoryError" in big.stderr
+
+
+def test_the_memory_limit_is_for_all_processes_together(sandbox, workspace):
+    hold = "python -c 'import time; held = b\"x\" * 60 * 2**20; time.sleep(20)'"
+    done = run(sandbox, f"{hold} & {hold} & wait", workspace, memory_mb=100)
+    assert done.out_of_memory
+
+
+def test_the_hosts_files_and_servers_are_out_of_reach(sandbox, workspace, tmp_path):
+    other = write(tmp_path / "other/file", "private")
+    tool = write(tmp_path / "tool/open", "open").parent
+    hidden = (write(tool / "plan", "private"), write(tool / "run/file", "private").parent)
+    access = Access(tools=(tool,), hidden=hidden)
+    command = f"cat {other} ../other/file {tool}/open {tool}/plan {tool}/run/file; touch {tool}/new"
+    done = run(sandbox, command, workspace, access=access)
+    assert (done.stdout, done.exit_code) == ("open", 1)
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        connect = f": > /dev/tcp/127.0.0.1/{server.getsockname()[1]}"
+        assert run(sandbox, connect, workspace).exit_code == 1
+        assert run(sandbox, connect, workspace, access=Access(network=True)).exit_code == 0
+
+
+@pytest.mark.parametrize("ending", ["exit", "time limit", "cancelled"])
+def test_no_process_outlives_its_command(sandbox, workspace, ending):
+    mark = uuid.uuid4().hex
+    child = f"setsid sh -c 'touch begun; sleep 20; : {mark}' & until [ -e begun ]; do :; done"
+    command = child if ending == "exit" else f"{child}; sleep 20"
+    limits = Limits(command_seconds=1 if ending == "time limit" else 20)
+
+    async def go():
+        task = asyncio.create_task(sandbox.run(command, workspace, limits))
+        while not (workspace / "begun").exists() and not task.done():
+            await asyncio.sleep(0.01)
+        if ending == "cancelled":
+            assert running(mark)
+            task.cancel()
+        await asyncio.wait([task])
+
+    asyncio.run(go())
+    assert (workspace / "begun").exists() and not running(mark)
+
+
+def test_a_sandbox_that_fails_is_not_a_command_that_failed(sandbox, workspace, tmp_path):
+    with pytest.raises(SandboxError, match="did not start"):
+        run(sandbox, "true", workspace, read_only={"/gone": tmp_path / "gone"})
+
+
+def test_running_with_no_sandbox_takes_the_flag(tmp_path, monkeypatch):
+    write(tmp_path / "bwrap", "#!/bin/sh\necho 'No permissions' >&2; exit 1", 0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("SAMEHAND_SANDBOX")
+    with pytest.raises(InputError, match=r"No permissions.*--no-sandbox"):
+        find_sandbox(allow_unsandboxed=False)
+    assert not find_sandbox(allow_unsandboxed=True).enforced["files_hidden"]
+    assert [(name, ok) for name, ok, _ in check_setup()] == [
+        ("sandbox", None),
+        ("claude-code", None),
+        ("codex", None),
+    ]
+
+
+def test_a_container_is_confined_and_removed(workspace, tmp_path):
+    log = tmp_path / "log"
+    script = (
+        f'#!/bin/sh\necho "$@" >> {log}\n[ $1 = rm ] || {{ echo samehand: started >&2; sleep 9; }}'
+    )
+    engine = Container("docker", str(write(tmp_path / "engine", script, 0o755)))
+    access = Access(env={"MY_KEY": "very-private"})
+    given = {"/skills/a": write(tmp_path / "a,b/file", "").parent}
+    assert run(
+        engine, "true", workspace, access=access, read_only=given, command_seconds=1
+    ).timed_out
+    started, removed = log.read_text(encoding="utf-8").splitlines()
+    assert {"--network=none", "--read-only", "--memory=2048m", "--env=MY_KEY"} <= {*started.split()}
+    assert f'"source={tmp_path}/a,b",target=/skills/a,readonly' in started
+    assert "very-private" not in started
+    assert removed == f"rm --force {started.split()[2]}"
+
+
+def test_the_seatbelt_profile_quotes_paths_and_denies_after_it_allows(tmp_path):
+    rules = profile([tmp_path / 'a"b'], Access(tools=(tmp_path,), hidden=(tmp_path / "run",)))
+    assert 'a\\"b"))' in rules and "network" not in rules
+    shown = rules.index(f'(allow file-read* (subpath "{tmp_path}"))')
+    assert shown < rules.index(f'(deny file-read* (subpath "{tmp_path}/run"))')
+
+
+def test_access_times_tell_what_was_read(tmp_path):
+    write(tmp_path / "SKILL.md", "text")
+    other = write(tmp_path / "references/more.md", "text")
+    watch = AccessTimes(tmp_path)
+    if watch.opened() is None:
+        pytest.skip("this file system keeps no access times")
+    other.read_bytes()
+    assert (watch.opened(), watch.opened()) == (["references/more.md"], [])

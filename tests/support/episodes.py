@@ -1,0 +1,49 @@
+"""A skill author's folder, and one episode of any agent in it."""
+
+import asyncio
+import itertools
+import shutil
+
+from samehand.bench.agents.protocol import Limits, Task
+from samehand.bench.agents.registry import make_agent
+from samehand.routes.asker import Asker
+
+CHECK = "the answer must mention the lighthouse"
+RULE = "Prefer the plain word wherever the ornate one adds nothing that a reader could use."
+SKILL = f"---\nname: plain-words\ndescription: Use when editing: cuts ornament\n---\n{RULE}\n慢 → ”ok”\n"
+
+
+def write(path, text, mode=0o644):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    path.chmod(mode)
+    return path
+
+
+class Lab:
+    def __init__(self, root):
+        self.root, self.folder = root, root / "project"
+        self.plan = write(self.folder / "plan.yaml", f"cases:\n- checks: [{CHECK}]\n")
+        self.source = write(self.folder / "plain-words/SKILL.md", SKILL).parent
+        self.run = write(self.folder / "run/plan.json", CHECK).parent
+        self.ledger = self.folder / ".samehand/ledger.sqlite"
+        self._numbers = itertools.count()
+
+    def task(self, request="Edit the notes.", *, skill=True, told=True, id=None, **limits):
+        room = self.root / f"episode-{next(self._numbers)}"
+        workspace = write(room / "workspace/notes.txt", "Some notes.\n").parent
+        copy = shutil.copytree(self.source, room / "skills/plain-words") if skill else None
+        hidden = (self.run, self.plan, self.source)
+        return Task(id or room.name, request, workspace, copy, told, Limits(**limits), hidden)
+
+    def attempt(self, spec, task=None, *, unsandboxed=False, **asking):
+        async def go():
+            async with Asker(self.ledger, **asking) as asker:
+                agent = make_agent(spec, asker, allow_unsandboxed=unsandboxed)
+                return await agent.attempt(task or self.task())
+
+        return asyncio.run(go())
+
+
+def shown_to_graders(attempt):
+    return repr([event for event in attempt.events if not event.skill])
