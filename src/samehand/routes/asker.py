@@ -51,7 +51,6 @@ class Asker:
         self._ledger = Ledger(ledger)
         self._targets = Targets(routes, models)
         self._spend = Spend(budget=budget)
-        self._progress = Progress(self._spend)
         self._shows_progress = progress
         self._shared = Shared(
             self._ledger,
@@ -60,15 +59,18 @@ class Asker:
             None if budget is None else Budget(budget),
             concurrency,
         )
+        self._progress = Progress(self._spend, self._shared.stopped_routes)
         self._callers: dict[str, Caller] = {}
         self._followers: dict[str, list[asyncio.Future[Answer | Failure | None]] | None] = {}
         self._gates: dict[str, asyncio.Semaphore] = {}
         self._unasked: set[str] = set()  # questions left in packets, or estimated
 
     async def __aenter__(self) -> Self:
+        self._shared.is_closed = False
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        self._shared.is_closed = True
         await self._progress.stop()
         for transport in self._shared.transports.values():
             await transport.close()

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 _FIRST_DEADLINE, _FIRST_LOCAL_DEADLINE = 180, 900  # seconds
 _LOST_IN_A_ROW = 3  # questions, after which a model is given up for this run
 _MOST_MENDS = 10
+_BILLED = (Cause.CUT_OFF, Cause.EMPTY, Cause.REFUSED)
 _CLAIM_POLL = 0.2
 _WARM_UP_SECONDS = 30
 _LEAST_CACHED = 4000  # characters; the providers cache no less than 1,024 tokens
@@ -43,6 +44,7 @@ class Shared:
     concurrency: int | None
     transports: dict[str, "Transport"] = field(default_factory=dict)
     stopped_routes: dict[str, Failure] = field(default_factory=dict)
+    is_closed: bool = False
     fatal: SamehandError | None = None  # once set, nothing more is sent
 
 
@@ -69,6 +71,8 @@ class Caller:
     def stopped(self) -> Failure | None:
         if self._shared.fatal:
             raise self._shared.fatal.with_traceback(None)
+        if self._shared.is_closed:  # a task that outlived its run must not go on spending
+            raise asyncio.CancelledError
         return self._shared.stopped_routes.get(self._target.route.name) or self._stopped
 
     async def ask(self, question: Question, key: str) -> Answer | Failure:
@@ -84,7 +88,8 @@ class Caller:
                     slots.give_back(self._lane)
                 if isinstance(result, Answer | Failure):
                     return result
-                async with slots.resting(self._lane):
+                # While another process asks this question, the next ones may go ahead.
+                with slots.resting(self._lane) if tries.made else nullcontext():
                     await asyncio.sleep(result)
         finally:
             if tries:
@@ -254,9 +259,6 @@ class Caller:
             self._shared.stopped_routes.setdefault(self._target.route.name, failure)
         elif fault.stops or self._lost_in_a_row >= _LOST_IN_A_ROW:
             self._stopped = self._stopped or failure
-
-
-_BILLED = (Cause.CUT_OFF, Cause.EMPTY, Cause.REFUSED)
 
 
 def transport_of(target: Target, shared: Shared) -> "Transport":

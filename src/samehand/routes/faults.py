@@ -42,7 +42,9 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
         if math.isfinite(seconds):
             return max(seconds, 0)
     try:
-        return max(parsedate_to_datetime(headers.get("retry-after")).timestamp() - time.time(), 0)
+        return max(
+            parsedate_to_datetime(headers.get("retry-after", "")).timestamp() - time.time(), 0
+        )
     except (TypeError, ValueError, OverflowError):
         return None
 
@@ -66,6 +68,8 @@ def classify(status: int, error: Any, headers: Mapping[str, str]) -> Fault:
     said = f"{place}: {excerpt(words or str(error or '')) or 'no message'}"
     labels = [details.get("type"), details.get("code"), metadata.get("error_type")]
     clues = f"{said} {labels}".lower()
+    # A busy or broken server may mention its own key or filter, and still answer next time.
+    is_about_us = status < 500 and status != 429
     if status == 200:
         code = str(details.get("code"))
         inner = int(code) if re.fullmatch(r"[45]\d\d", code) else None
@@ -73,7 +77,7 @@ def classify(status: int, error: Any, headers: Mapping[str, str]) -> Fault:
     wait = retry_after(headers)
     availability = details.get("availability")
     advice = availability.get("retryable") if isinstance(availability, dict) else None
-    if advice is not True and (fault := _hopeless(status, clues, said, wait)):
+    if advice is not True and (fault := _hopeless(status, clues, said, wait, is_about_us)):
         return fault
     if wait is not None and wait > LONGEST_WAIT:
         message = f"A usage limit holds for {wait / 60:.0f} more minutes ({said})"
@@ -84,13 +88,15 @@ def classify(status: int, error: Any, headers: Mapping[str, str]) -> Fault:
     return Fault(Cause.BAD_REQUEST, said)
 
 
-def _hopeless(status: int, clues: str, said: str, wait: float | None) -> Fault | None:
+def _hopeless(
+    status: int, clues: str, said: str, wait: float | None, is_about_us: bool
+) -> Fault | None:
     if _NO_CREDIT.search(clues) or (status == 402 and wait is None):
         message = f"The account has no credit left ({said}). Add credit"
         return Fault(Cause.ROUTE_STOPPED, message, stops="route")
-    if status == 401 or _BAD_KEY.search(clues):
+    if status == 401 or (is_about_us and _BAD_KEY.search(clues)):
         return Fault(Cause.ROUTE_STOPPED, f"The key was refused ({said}). {{key}}", stops="route")
-    if _FILTERED.search(clues):
+    if is_about_us and _FILTERED.search(clues):
         return Fault(Cause.REFUSED, f"A content filter refused the request ({said})")
     if status == 404 or _NOT_CARRIED.search(clues) or (status == 403 and "model" in clues):
         message = f"The route does not serve this model ({said}). {{model}}"

@@ -4,6 +4,7 @@ import asyncio
 import os
 import sys
 import time
+from collections.abc import Collection
 from typing import Any
 
 from samehand.routes.spend import Spend, dollars
@@ -13,9 +14,9 @@ _BAR_SECONDS = 0.25
 
 
 class Progress:
-    def __init__(self, spend: Spend) -> None:
+    def __init__(self, spend: Spend, stopped_routes: Collection[str]) -> None:
         self.expected = self.asked = self.done = 0
-        self._spend = spend
+        self._spend, self._stopped_routes = spend, stopped_routes
         self._started = 0.0
         self._task: asyncio.Task[None] | None = None
 
@@ -52,7 +53,7 @@ class Progress:
         if (paced := self.done - reused - failed) > 0 and self.done < self._total:
             seconds = (time.monotonic() - self._started) / paced * (self._total - self.done)
             parts.append(f"{_duration(seconds)} left")
-        return ", ".join(parts)
+        return ", ".join([*parts, *(f"{name} stopped" for name in self._stopped_routes)])
 
     async def _lines(self) -> None:
         while True:

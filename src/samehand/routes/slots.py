@@ -4,8 +4,8 @@ import asyncio
 import math
 import time
 from collections import deque
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 _CUT, _REGAIN = 0.7, 0.2  # the limit's factor when crowded, and its gain from each success
@@ -71,8 +71,8 @@ class Slots:
         lane.last_used = time.monotonic()
         self._deal_soon()
 
-    @asynccontextmanager
-    async def resting(self, lane: Lane) -> AsyncIterator[None]:
+    @contextmanager
+    def resting(self, lane: Lane) -> Iterator[None]:
         """A call that backs off keeps its place from new ones, which would only fail too."""
         lane.resting += 1
         try:

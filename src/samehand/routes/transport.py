@@ -22,6 +22,7 @@ from samehand.routes.readings import Fault
 
 MOST_REPLY_BYTES = 64 * 2**20
 _CONNECT_SECONDS = 20
+_SHORTEST_REAL_KEY = 10
 # The SDKs add facts about the machine, and headers from variables meant for another host.
 _KEPT_HEADERS = {
     "accept", "accept-encoding", "anthropic-version", "content-length", "content-type", "host",
@@ -95,10 +96,14 @@ class Transport:
         except (self._sdk_error, httpx2.HTTPError, aiohttp.ClientError, _TooLargeError) as error:
             return self._connection_fault(error)
         text = response.content.decode("utf-8-sig", "replace")
-        return Response(response.status_code, self._scrub(text), response.headers)
+        # A placeholder key, such as "none" or "ollama", is also a word in real replies.
+        if response.status_code != 200 or len(self._key or "") >= _SHORTEST_REAL_KEY:
+            text = self._scrub(text)
+        return Response(response.status_code, text, response.headers)
 
     def _connect(self) -> Any:
         sdk: Any
+        client: Any
         if self._route.wire == "anthropic":
             import anthropic
 
@@ -106,7 +111,7 @@ class Transport:
         else:
             import openai
 
-            sdk, client, more = openai, openai.AsyncOpenAI, {}  # type: ignore[assignment]
+            sdk, client, more = openai, openai.AsyncOpenAI, {}
         self._status_error: Any = sdk.APIStatusError
         self._sdk_error: Any = sdk.APIError
         http = sdk.DefaultAioHttpClient(
@@ -163,8 +168,7 @@ class Transport:
 
     def _scrub(self, text: str) -> str:
         """Some servers quote the key back."""
-        # A placeholder such as "none" or "ollama" is no secret, and is a word in real replies.
-        if self._key and not (len(self._key) < 12 and self._key.isalpha()) and len(self._key) > 5:
+        if self._key and len(self._key) > 3:
             for spelling in (self._key, self._key.replace("/", "\\/")):
                 text = text.replace(spelling, "[key]")
         return text

@@ -10,7 +10,7 @@ from samehand.errors import InputError
 from samehand.evidence.files import refuse_newer
 from samehand.routes.packets.exporting import packet_text
 from samehand.routes.packets.sheets import Sheet
-from samehand.text.decoding import read_text
+from samehand.text.decoding import read_bytes, read_text
 
 BUNDLE_SCHEMA = 1
 _ID = re.compile(r"(?<![0-9a-f])[0-9a-f]{12}(?![0-9a-f])")
@@ -65,9 +65,13 @@ def _read(path: Path, sheet: Sheets) -> Iterator[Found | Problem]:
 
 def _text_of(path: Path) -> str:
     if path.suffix.lower() == ".docx":
-        from samehand.text.reading import read_file
+        from samehand.text.formats import docx
+        from samehand.text.formats.package import Package
 
-        return "\n\n".join(document.prose for document in read_file(path))
+        # Every line, not the prose: a verdict line looks like a heading.
+        package = Package(read_bytes(path), str(path))
+        blocks = docx.extract(package).blocks if docx.main_part(package) else []
+        return "\n".join(line.text for block in blocks for line in block.lines)
     text = "" if path.suffix.lower() in _NOT_PLAIN else read_text(path)
     if path.suffix.lower() in _NOT_PLAIN or text.startswith("{\\rtf"):
         raise InputError("it is not plain text. Save it as a .txt file, or unpack it.")

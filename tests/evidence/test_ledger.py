@@ -1,0 +1,143 @@
+import asyncio
+import csv
+import json
+import sqlite3
+import subprocess
+import sys
+import threading
+from contextlib import closing
+
+import pytest
+from click.testing import CliRunner
+from support.asking import ask_all, ask_one, mock_asker, numbered
+from support.mock_api import Hang, MockApi, Reply
+
+from samehand.cli.main import samehand
+from samehand.errors import InputError
+from samehand.evidence.ledger import Ledger
+from samehand.evidence.records import digest
+from samehand.routes.question import Question
+
+RUN = """
+import asyncio, sys
+from pathlib import Path
+from samehand.routes.asker import Asker
+from samehand.routes.config import RouteConfig
+from samehand.routes.question import Question
+
+async def main(path, url, most_bytes=None):
+    if most_bytes:
+        import resource
+        resource.setrlimit(resource.RLIMIT_FSIZE, (int(most_bytes),) * 2)
+    routes = {"mock": RouteConfig(base_url=url)}
+    async with Asker(Path(path), routes=routes, concurrency=4) as asker:
+        questions = [Question("mock:m", f"Question {number}") for number in range(60)]
+        print([answer.text for answer in await asyncio.gather(*map(asker.ask, questions))])
+
+asyncio.run(main(*sys.argv[1:]))
+"""
+
+
+def start(folder, api, *more):
+    command = [sys.executable, "-B", "-c", RUN, str(folder / "ledger.sqlite"), api.url, *more]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def test_after_a_kill_only_what_was_in_flight_is_asked_again(tmp_path):
+    all_stuck = threading.Event()
+
+    def reply(request):
+        if request.number == 23:
+            all_stuck.set()
+        return Hang() if 20 <= request.number < 24 else request.text
+
+    with MockApi(reply) as api:
+        with start(tmp_path, api) as process:
+            assert all_stuck.wait(120)
+            process.kill()
+        answers = ask_all(mock_asker(tmp_path, api), numbered(60))
+    assert [answer.text for answer in answers] == [question.prompt for question in numbered(60)]
+    assert api.count == 60 + 4
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="limits the file's size as Unix does")
+def test_a_full_disk_stops_the_spending_and_loses_only_what_was_in_flight(tmp_path):
+    with MockApi() as api:
+        _, errors = start(tmp_path, api, "150000").communicate()
+        assert "Cannot use the ledger" in errors
+        assert 4 < api.count < 60
+        ask_all(mock_asker(tmp_path, api), numbered(60))
+    assert api.count <= 60 + 4
+
+
+def test_two_processes_share_a_new_ledger_and_pay_once(tmp_path):
+    both_came = threading.Event()
+
+    async def reply(request):
+        if request.number >= 4:  # each sends four at a time
+            both_came.set()
+        while not both_came.is_set():
+            await asyncio.sleep(0.01)
+        return f"Reply {request.number}"
+
+    with MockApi(reply) as api:
+        processes = [start(tmp_path, api) for _ in range(2)]
+        first, second = (process.communicate(timeout=120) for process in processes)
+    assert (first, api.count) == (second, 60)
+    assert first[0].count("Reply") == 60
+
+
+def test_a_record_is_whole_and_named_by_its_hash_and_exemplars_are_stored_once(tmp_path):
+    prefix = "exemplar " * 3000
+    questions = [Question("judge", f"{n:04} " * 500, prefix=prefix) for n in range(100)]
+    with MockApi() as api:
+        answers = ask_all(mock_asker(tmp_path, api), questions)
+    with Ledger(tmp_path / "ledger.sqlite") as ledger:
+        record = ledger.get(answers[7].record)
+        assert ledger.get("no such id") is None
+    assert digest(record) == answers[7].record
+    assert record["request"]["prefix"] + record["request"]["prompt"] == prefix + "0007 " * 500
+    assert json.loads(record["reply"]["body"])["choices"][0]["finish_reason"] == "stop"
+    size = sum(path.stat().st_size for path in tmp_path.iterdir())
+    assert size < len(prefix) + 100 * (2500 + len(record["reply"]["body"]) + 2048)
+
+
+@pytest.mark.parametrize(
+    ("statement", "words"),
+    [
+        ("PRAGMA user_version = 99", "schema 99.*Upgrade"),
+        ("PRAGMA application_id = 1", "another program's"),
+        (None, "damaged"),
+    ],
+)
+def test_a_ledger_that_cannot_be_used_is_refused_untouched(tmp_path, statement, words):
+    path = tmp_path / "ledger.sqlite"
+    with MockApi() as api:
+        ask_one(mock_asker(tmp_path, api))
+        if statement:
+            with closing(sqlite3.connect(path)) as database:
+                database.execute(statement)
+        else:
+            path.write_bytes(b"not a database" * 100)
+        before = path.read_bytes()
+        with pytest.raises(InputError, match=words):
+            ask_one(mock_asker(tmp_path, api), "Another")
+    assert (api.count, path.read_bytes()) == (1, before)
+
+
+def test_the_exports(tmp_path):
+    with MockApi(Reply('=SUM(A1), "慢"\n' + "x" * 40_000, reasoning="@me")) as api:
+        answer = ask_one(mock_asker(tmp_path / ".samehand", api), "+1 prompt", prefix="exemplars")
+
+    def export(*words):
+        return CliRunner().invoke(samehand, ["ledger", "export", *words, "--lab", str(tmp_path)])
+
+    record = json.loads(export().stdout)
+    assert record.pop("id") == answer.record == digest(record)
+    assert export(str(tmp_path / "calls.csv")).exit_code == 0
+    with (tmp_path / "calls.csv").open(encoding="utf-8-sig", newline="") as file:
+        [row] = csv.DictReader(file)
+    assert (row["prompt"], row["reasoning"], row["cost"]) == ("'+1 prompt", "'@me", "")
+    assert row["text"].startswith('\'=SUM(A1), "慢"\n')
+    assert len(row["text"]) < 32_767
+    assert export(str(tmp_path / ".samehand" / "ledger.sqlite")).exit_code == 2
