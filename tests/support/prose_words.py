@@ -27,7 +27,7 @@ ENGLISH = {
         "{did} {what}.|Whilst {does}, {does}, which rendered the {role} exceedingly {trait}."
         "|{does}; nevertheless, {does}, upon which {does}.",
         "Well, {does}, you know!|“{does},” said the {role}.|So {does}—really!"
-        "|{does}, didn’t they?|I guess {does}.|Oh, and {does}…",
+        "|{does}, right?|I guess {does}.|Oh, and {does}…",
     ),
 }
 GERMAN = {

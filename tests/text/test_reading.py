@@ -63,6 +63,28 @@ def test_hyphens_at_wraps_follow_the_rest_of_the_text():
     assert "pre- and post-war" in found
 
 
+@pytest.mark.parametrize(
+    ("saved", "expected"),
+    [
+        ("\x1b[32mShe left.\x1b[0m\x00", "She left."),
+        (
+            "The sign over the door said 茶馆\nand we went in.",
+            "The sign over the door said 茶馆 and we went in.",
+        ),
+        ("# Notes\n\nCall __init__ *first*.", "Call __init__ first."),
+        ("One came.\n\nTwo came.\n\n* * *\n\nAll left.", "One came.\n\nTwo came.\n\nAll left."),
+    ],
+)
+def test_only_clutter_is_removed(tmp_path, saved, expected):
+    assert read(tmp_path, "a.txt", saved).prose == expected
+
+
+def test_a_pdf_that_inflates_too_far_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 1000)
+    with pytest.raises(InputError, match="unpacks"):
+        read(tmp_path, "a.pdf", pdf(prose("en", 900, seed=1)))
+
+
 def test_word_files_read_with_changes_accepted(tmp_path):
     body = (
         "<p><r><t>She </t></r><del><r><delText>ran</delText></r></del><ins><r><t>walked</t></r>"

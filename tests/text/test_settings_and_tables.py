@@ -50,6 +50,7 @@ def test_yaml_words_stay_words(tmp_path):
     "text",
     [
         "judge,score\n=a,7.5",
+        "```csv\njudge,score\n=a\x00,7.5\n```\n",
         "\ufeffMy scores\r\n\r\nSCORE; Judge ;note\r\n7,5;=a;x\r\n;;\r\n",
         f"judge\tscore\n{spreadsheet_safe('=a')}\t7.5\njudge\tscore\n",
         '{"Judge": "=a", "score": 7.5}\n',

@@ -5,9 +5,10 @@ import unicodedata
 
 SOFT_HYPHEN = "\u00ad"
 
-# Controls, zero-width spaces, direction marks, byte-order marks and halves of surrogate pairs.
+# Terminal colours, controls, zero-width spaces, direction and byte-order marks, lone surrogates.
 # The zero-width joiners stay: Persian and emoji need them.
 _INVISIBLE = re.compile(
+    r"\x1b\[[0-9;]{0,20}m|"
     "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069"
     "\ufeff\ufffc\ud800-\udfff]|(?<=[ -\u024f\u3000-\u9fff])[\u200c\u200d]+"
 )

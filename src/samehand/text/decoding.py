@@ -78,9 +78,11 @@ def encoding_of(data: bytes, name: str, declared: str | None = None) -> str:
         if data.startswith(mark):
             return encoding
     sample = data[:_SAMPLE_BYTES]
-    if _UTF16_SIGN.search(sample) and (unmarked := _unmarked_utf16(sample)):
+    controls = len(_CONTROL_BYTE.findall(sample))
+    stray = controls < len(sample) / 10 and _decodes(sample, "utf-8")
+    if _UTF16_SIGN.search(sample) and not stray and (unmarked := _unmarked_utf16(sample)):
         return unmarked
-    if len(_CONTROL_BYTE.findall(sample)) > len(sample) / 100:
+    if controls > len(sample) / 100 + stray:
         raise _binary(name)
     if _is_mostly_utf8(data):
         return "utf-8"

@@ -29,7 +29,9 @@ class Joiner:
     def _ending(self, line: str, following: str) -> str:
         if line.endswith(SOFT_HYPHEN):
             return line[:-1]
-        if has_wide(line) or has_wide(following[:12]):
+        if is_wide(line[-1]) and is_wide(following[0]):
+            return line
+        if (has_wide(line) or has_wide(following[:12])) and self._is_unspaced:
             return line + " " * self._spaced_in_chinese(line, following)
         if line.endswith(_DASHES):
             return line + " " * self._spaced_after_dash(line)
@@ -105,6 +107,10 @@ class Joiner:
         # Wrapping alone puts about one in ten of the writer's hyphens at a line's end.
         inside = len(re.findall(r"-(?<=\w-)\w", self._text))
         return split > max(whole, hyphens / 10) or (not whole and hyphens > 2 + inside / 2)
+
+    @cached_property
+    def _is_unspaced(self) -> bool:
+        return sum(map(is_wide, self._text)) > self._text.count(" ")
 
     @cached_property
     def _spaces_dashes(self) -> bool:

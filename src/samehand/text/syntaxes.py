@@ -104,7 +104,9 @@ def check_size(data: Any, name: str) -> None:
 def _invalid(syntax: str, name: str, text: str, line: int | None, problem: str) -> InputError:
     source = "".join(text.split("\n")[line - 1 : line]) if line else ""
     hint = ""
-    if re.search("[“”‘’„]", source):
+    if source.startswith("```"):
+        hint = " Remove the ``` lines around the text."
+    elif re.search("[“”‘’„]", source):
         hint = ' Replace curly quotes with straight ones (").'
     elif "\u00a0" in source or "\u3000" in source:
         hint = " Replace the line's no-break or wide spaces with ordinary ones."

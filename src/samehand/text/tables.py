@@ -88,6 +88,8 @@ def _grids(data: bytes, name: str, suffix: str) -> Iterator[Grid]:
         yield from xlsx.sheets(data, name)
         return
     text = decode(data, name).rstrip("\x1a")
+    # A table copied from a chat keeps its code fence.
+    text = re.sub(r"\A```\w*|```\s*\Z", "", text)
     if suffix in (".jsonl", ".ndjson") or text.lstrip().startswith("{"):
         yield _json_grid(text, name)
     else:

@@ -59,9 +59,11 @@ class Package:
 
     def elements(self, member: str, *tags: str) -> Iterator[Any]:
         """Each such element as it ends, for a part too large to hold as a tree."""
+        data = self.read_xml(member)
+        if data.count(b"<") > limits.WORD_TAGS:
+            raise limits.too_many(self.name, limits.WORD_TAGS, "tags")
         try:
-            source = BytesIO(self.read_xml(member))
-            for _, element in etree.iterparse(source, tag=tags, **_SAFELY):
+            for _, element in etree.iterparse(BytesIO(data), tag=tags, **_SAFELY):
                 yield element
         except etree.XMLSyntaxError as error:
             raise self._refusal(member, error) from None
