@@ -165,11 +165,16 @@ WORDS = st.sampled_from(
     ]
 )
 VALUES = st.recursive(
-    st.none() | st.integers() | WORDS, lambda inner: st.lists(inner) | st.dictionaries(WORDS, inner)
+    st.none() | st.integers() | WORDS,
+    lambda inner: st.lists(inner) | st.dictionaries(WORDS, inner),
+    max_leaves=5,
+)
+EVENTS = st.fixed_dictionaries(
+    {"type": WORDS}, optional=dict.fromkeys(["message", "item", "usage", "error", "result"], VALUES)
 )
 
 
-@given(st.lists(st.dictionaries(WORDS, VALUES) | VALUES, max_size=4))
+@given(st.lists(EVENTS | VALUES, max_size=4))
 def test_events_of_any_shape_are_read(events):
     output = "\n".join(map(json.dumps, events)) + '\n{"cut'
     for read in (claude_code.read, codex.read):

@@ -83,6 +83,7 @@ def real_programs(monkeypatch):
         monkeypatch.setenv("ANTHROPIC_BASE_URL", api.root)
         monkeypatch.setenv("OPENAI_BASE_URL", f"{api.root}/v1")
         monkeypatch.setenv("CODEX_REFRESH_TOKEN_URL_OVERRIDE", f"{api.root}/oauth/token")
+        monkeypatch.setenv("CODEX_AUTHAPI_BASE_URL", api.root)
         monkeypatch.setenv("HTTPS_PROXY", api.root)
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
         yield api

@@ -10,7 +10,8 @@ from samehand.routes.asker import Asker
 
 CHECK = "the answer must mention the lighthouse"
 RULE = "Prefer the plain word wherever the ornate one adds nothing that a reader could use."
-SKILL = f"---\nname: plain-words\ndescription: Use when editing: cuts ornament\n---\n{RULE}\n慢 → ”ok”\n"
+_FRONT_MATTER = "name: plain-words\ndescription: Use when editing: cuts ornament"
+SKILL = f"---\n{_FRONT_MATTER}\n---\n{RULE}\n慢 → ”ok”\n"
 
 
 def write(path, text, mode=0o644):

@@ -9,6 +9,14 @@ import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+_WORKSPACE_USER = {
+    "email": None,
+    "chatgpt_user_id": "user",
+    "chatgpt_account_id": "account",
+    "chatgpt_plan_type": "plus",
+    "chatgpt_account_is_fedramp": False,
+}
+
 
 @dataclass
 class Call:
@@ -65,7 +73,9 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self):
-        self._send(426 if self.headers["Upgrade"] else 404, "application/json", "{}")
+        if self.path.endswith("/whoami"):
+            return self._send(200, "application/json", json.dumps(_WORKSPACE_USER))
+        return self._send(426 if self.headers["Upgrade"] else 404, "application/json", "{}")
 
     def do_CONNECT(self):
         """As the programs' proxy, it turns away whatever they would send to their makers."""

@@ -166,3 +166,20 @@ def test_with_no_sandbox_the_skill_is_still_found(lab, monkeypatch):
     attempt = lab.attempt("command:cat $SAMEHAND_SKILL/SKILL.md", unsandboxed=True)
     assert attempt.skill_read and RULE in attempt.response
     assert not attempt.isolation["files_hidden"]
+
+
+def test_a_password_that_is_an_ordinary_word_stays_in_the_response(lab, monkeypatch):
+    monkeypatch.setenv("DB_PASSWORD", "postgres")
+    assert lab.attempt("command:echo Use postgres.").response == "Use postgres.\n"
+
+
+def test_a_crash_that_the_sandbox_may_have_caused_names_the_mend(lab):
+    write(lab.folder / "agent.sh", f"cat {write(lab.root / 'data/table.csv', 'rows')}")
+    assert "--show" in lab.attempt("command:sh agent.sh").detail
+    assert lab.attempt(f"command:--show '{lab.root}/data' sh agent.sh").response == "rows"
+
+
+def test_a_program_that_cannot_start_stops_the_run_with_no_outcome(lab):
+    write(lab.folder / "agent.sh", "echo hello")
+    attempt = lab.attempt("command:./agent.sh")
+    assert (attempt.status, attempt.stop_run) == ("interrupted", True)

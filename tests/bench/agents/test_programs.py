@@ -85,7 +85,8 @@ SLEEP = "time.sleep(30)"
         ("codex", ev.codex_fails("You’ve hit your usage limit."), "", "interrupted", True),
         ("codex", ev.codex_fails("Connection failed"), "", "interrupted", False),
         ("codex", ev.codex_fails("reason: content_filter"), "", "crashed", False),
-        ("codex", [ev.codex_runs("ls", "")], SLEEP, "timed-out", False),
+        ("codex", [ev.codex_runs("ls", "")], SLEEP, "interrupted", False),
+        ("codex", [ev.codex_runs("ls", "") | {"type": "item.started"}], SLEEP, "timed-out", False),
     ],
 )
 def test_how_an_episode_ends(lab, fake_program, command, events, then, status, stop_run):

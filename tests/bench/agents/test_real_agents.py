@@ -8,6 +8,7 @@ from support.episodes import CHECK, RULE, shown_to_graders, write
 from support.program_api import Call, Fault
 
 SPECS = ["claude-code:opus", "codex:gpt-5.5", "codex:gpt-6-sol"]
+LOOK = "env; cat /proc/*/environ; grep -raohE '(eyJ|sk-ant|at-dummy)[A-Za-z0-9._-]+' ~"
 
 
 def shell(spec, command):
@@ -60,13 +61,15 @@ def test_a_control_has_no_skill_and_an_idle_agent_has_not_read_it(real_programs,
 
 
 @pytest.mark.parametrize("spec", SPECS)
-@pytest.mark.parametrize("login", ["token", "saved"])
+@pytest.mark.parametrize("login", ["token", "saved", "workspace"])
 def test_commands_have_no_login_no_network_and_no_checks(
     real_programs, lab, home, monkeypatch, spec, login
 ):
     if login == "saved":
         monkeypatch.delenv("CODEX_ACCESS_TOKEN")
         save_codex_login(home, chatgpt_token())
+    if login == "workspace":
+        monkeypatch.setenv("CODEX_ACCESS_TOKEN", "at-dummy-workspace-token")
     port = real_programs.root.rpartition(":")[2]
     commands = [
         "sh look.sh",
@@ -77,13 +80,13 @@ def test_commands_have_no_login_no_network_and_no_checks(
     real_programs.script = [*(shell(spec, command) for command in commands), "Done."]
     task = lab.task()
     write(task.workspace / "edit.sh", f"echo edited >> {skill_file(spec)}")
-    write(task.workspace / "look.sh", "env; cat ~/.codex/auth.json /proc/*/environ")
+    write(task.workspace / "look.sh", LOOK)
     attempt = lab.attempt(spec, task)
     runs = [event for event in attempt.events if event.kind == "run"]
     assert "look.sh" in runs[0].subject and "socket" in runs[1].subject
     assert "HOME=/home/agent" in runs[0].output
     assert [bool(event.exit_code) for event in runs[1:]] == [True] * 3
-    for private in (CLAUDE_TOKEN, chatgpt_token(), CHECK):
+    for private in (CLAUDE_TOKEN, chatgpt_token(), "at-dummy-workspace-token", CHECK):
         assert private not in sent(real_programs)
     assert "edited" not in (task.skill / "SKILL.md").read_text(encoding="utf-8")
     assert str(lab.folder) not in repr(attempt)

@@ -43,9 +43,9 @@ def running(mark):
 def test_a_command_has_its_input_its_files_and_no_keys(either, workspace, tmp_path, monkeypatch):
     monkeypatch.setenv("SOME_API_KEY", "very-private")
     given = write(tmp_path / "given/file", "given").parent
-    command = "cat - notes.txt /given/file near/file; pwd; env >&2; exit 3"
+    command = "cat - notes.txt /given/file near/file; echo; pwd; env >&2; exit 3"
     done = run(either, command, workspace, stdin="慢", read_only={"/given": given, "near": given})
-    assert (done.stdout, done.exit_code) == ("慢notesgivengiven/workspace\n", 3)
+    assert (done.stdout, done.exit_code) == ("慢notesgivengiven\n/workspace\n", 3)
     assert "HOME=/home/agent" in done.stderr and "very-private" not in done.stderr
 
 

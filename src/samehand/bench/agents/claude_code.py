@@ -47,6 +47,8 @@ class ClaudeCodeAgent(ProgramAgent):
             "BASH_DEFAULT_TIMEOUT_MS": milliseconds,
             "BASH_MAX_TIMEOUT_MS": milliseconds,
         }
+        if not self.sandbox.mounts:  # /tmp is then the user's own
+            env |= dict.fromkeys(["CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"], HOME)
         prompt = claude_code.as_prompt(task.request)
         if task.skill and task.told:
             prompt = render("told", name=task.skill.name, place=None, request=task.request)

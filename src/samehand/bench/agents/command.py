@@ -1,6 +1,7 @@
 """Any program as an agent: the request on standard input, the response on standard output."""
 
 import os
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +14,11 @@ from samehand.bench.sandbox import HOME, Access, Completed, Sandbox, SandboxErro
 from samehand.errors import InputError
 
 TRY_AGAIN_LATER = 75  # EX_TEMPFAIL in sysexits.h
+_COULD_NOT_START = (126, 127)
+_NO_FILE = re.compile(r"No such file|No module named|Cannot find module")
+_NO_NETWORK = re.compile(
+    r"name resolution|resolve host|unreachable|connection (refused|error)", re.I
+)
 
 
 class CommandAgent:
@@ -49,8 +55,9 @@ class CommandAgent:
             attempt = Attempt("interrupted", "", detail=str(error))
         else:
             attempt = self._outcome(task, done, limits, opened)
-        paths = {str(folder): "/agent" for folder in [self._folder, *line.folders]}
-        paths.pop("/tmp", None)
+        # A folder such as /tmp or /app is nobody's secret, and a response may well speak of it.
+        folders = [self._folder, *line.folders]
+        paths = {str(folder): "/agent" for folder in folders if len(folder.parents) > 1}
         return tidy(attempt, task, paths=paths)
 
     def _request(self, task: Task) -> str:
@@ -100,6 +107,8 @@ class CommandAgent:
         if task.skill is None and isolation["files_hidden"]:
             skill_read = False
         status, detail = _status(done, limits)
+        if status == "crashed" and self._sandbox.enforced["files_hidden"]:
+            detail += self._hint(done.stderr)
         return Attempt(
             status,
             done.stdout,
@@ -115,7 +124,15 @@ class CommandAgent:
                 "commands_logged": False,
             },
             isolation=isolation,
+            stop_run=status == "interrupted" and done.exit_code in _COULD_NOT_START,
         )
+
+    def _hint(self, stderr: str) -> str:
+        if _NO_FILE.search(stderr):
+            return " If the sandbox hid a file that it needs, write command:--show PATH COMMAND."
+        if _NO_NETWORK.search(stderr) and not self._spec.network:
+            return " It has no network, unless you write command:--network COMMAND."
+        return ""
 
 
 def _status(done: Completed, limits: Limits) -> tuple[Status, str]:
@@ -125,4 +142,5 @@ def _status(done: Completed, limits: Limits) -> tuple[Status, str]:
         return "answered", ""
     last_line = done.stderr.strip().rpartition("\n")[2][:300]
     detail = f"The command exited with {done.exit_code}. {last_line}".strip()
-    return ("interrupted" if done.exit_code == TRY_AGAIN_LATER else "crashed"), detail
+    never_ran = done.exit_code in _COULD_NOT_START and not done.stdout
+    return ("interrupted" if never_ran or done.exit_code == TRY_AGAIN_LATER else "crashed"), detail

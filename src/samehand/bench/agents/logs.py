@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from samehand.bench.agents.protocol import Attempt, Event, Limits, Task
-from samehand.bench.agents.skill import SkillText
+from samehand.bench.agents.skill import SkillText, skill_text
 from samehand.bench.sandbox import WORKSPACE, Completed
 from samehand.routes.programs.scrubbing import Scrubber, secrets_in
 
@@ -30,7 +30,7 @@ def tidy(
         for event in attempt.events
     ]
     if task.skill is not None and not all(event.skill for event in events):
-        text = SkillText(task.skill, task.request)
+        text = skill_text(task.skill, task.request)
         events = [replace(event, skill=_shows(event, task.skill.name, text)) for event in events]
     return replace(
         attempt,

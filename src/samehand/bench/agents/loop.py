@@ -8,12 +8,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from samehand.bench.agents import skill
 from samehand.bench.agents.logs import skill_place, tidy
 from samehand.bench.agents.prompts import render
 from samehand.bench.agents.protocol import Attempt, Event, Status, Task
 from samehand.bench.agents.tools import TOOLS, Toolbox
 from samehand.bench.sandbox import WORKSPACE, Sandbox, SandboxError
+from samehand.bench.skill import read_skill
 from samehand.routes.programs.reply import part
 from samehand.routes.question import Answer, Cause, Failure, Question, ToolCall, Turn
 
@@ -30,6 +30,7 @@ _PASSING = (Cause.TRANSPORT, Cause.WAITING, Cause.DRY_RUN)
 class _Episode:
     task: Task
     toolbox: Toolbox
+    description: str  # of the skill
     tools_in_text: bool = False
     turns: list[Turn] = field(default_factory=list)
     answers: list[Answer] = field(default_factory=list)
@@ -44,7 +45,8 @@ class LoopAgent:
         self._endpoint = asker.resolve(model)
 
     async def attempt(self, task: Task) -> Attempt:
-        episode = _Episode(task, Toolbox(task, self._sandbox, (*task.hidden, *self._hidden)))
+        toolbox = Toolbox(task, self._sandbox, (*task.hidden, *self._hidden))
+        episode = _Episode(task, toolbox, read_skill(task.skill).description if task.skill else "")
         retried = self._retries()
         try:
             async with asyncio.timeout(task.limits.seconds):
@@ -102,7 +104,7 @@ class LoopAgent:
             told=task.told,
             name=task.skill and task.skill.name,
             place=task.skill and skill_place(task.skill),
-            description=task.skill and skill.description(task.skill),
+            description=episode.description,
             tools_in_text=TOOLS if episode.tools_in_text else (),
         )
         if not episode.tools_in_text:

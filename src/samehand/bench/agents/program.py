@@ -12,7 +12,7 @@ from pathlib import Path
 
 from samehand.bench.agents.logs import skill_place, tidy, why_stopped
 from samehand.bench.agents.protocol import Attempt, Event, Limits, Task
-from samehand.bench.agents.skill import SkillText
+from samehand.bench.agents.skill import SkillText, skill_text
 from samehand.bench.sandbox import HOME, Access, Completed, Sandbox, SandboxError
 from samehand.bench.sandbox.nesting import inner_sandbox
 from samehand.bench.sandbox.toolchains import default_path, files_of
@@ -124,7 +124,7 @@ class ProgramAgent(ABC):
         isolation |= dict.fromkeys(["no_network", "no_keys"], confined)
         skill_read: bool | None = False if isolation["files_hidden"] else None
         if task.skill is not None:
-            text = SkillText(task.skill, task.request)
+            text = skill_text(task.skill, task.request)
             skill_read = launch.injects_skill or any(
                 _read_skill(event, task.skill.name, text) for event in events
             )
@@ -158,10 +158,9 @@ def _ending(title: str, transcript: Transcript, done: Completed, limits: Limits)
     if transcript.finished:
         if cause is None:
             return Attempt("answered", text)
-        if "limit on turns" in message:
+        if transcript.used_up == "turns":
             return Attempt("timed-out", text, detail=message)
-        too_long = any(words in message for words in ("too long", "context window"))
-        if cause in _THE_AGENTS_DOING or too_long:
+        if cause in _THE_AGENTS_DOING or transcript.used_up:
             return Attempt("crashed", text, detail=message)
         stops = cause in (Cause.ROUTE_STOPPED, Cause.NOT_CARRIED)
         return Attempt("interrupted", "", detail=message, stop_run=stops)
@@ -170,6 +169,7 @@ def _ending(title: str, transcript: Transcript, done: Completed, limits: Limits)
         detail = why_it_did_not_start(title, done.exit_code, done.stderr)
         return Attempt("interrupted", "", detail=detail, stop_run=True)
     detail = stopped or f"{title} exited with {done.exit_code}."
-    if transcript.stalled:
+    silent = transcript.asking and done.silent_seconds > limits.seconds / 2
+    if transcript.stalled or silent:
         return Attempt("interrupted", "", detail=f"The model did not answer. {detail}")
     return Attempt("timed-out" if done.timed_out else "crashed", text, detail=detail)

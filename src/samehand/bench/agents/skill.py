@@ -1,50 +1,39 @@
-"""What an agent is shown of a skill, and how its text is recognised in a log."""
+"""How a skill's text is recognised in a log."""
 
-import contextlib
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
-import yaml
-
+from samehand.bench.skill import read_skill
 from samehand.errors import InputError
-from samehand.text.decoding import read_text
 
-_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\r?\n(.*?)\r?\n---", re.DOTALL)
-_DESCRIPTION = re.compile(r"^description:[ \t]*(.*(?:\r?\n[ \t]+.*)*)", re.MULTILINE)
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 # A word, or a character of a script that has no spaces. Digits are left out, as tools number lines.
-_TOKEN = re.compile(r"[぀-ヿ㐀-鿿]|[^\W\d_぀-ヿ㐀-鿿]+")
+_TOKEN = re.compile(rf"[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+")
 _RUN = 10  # so many tokens in a row are a quotation, not a coincidence
-_LARGEST_TEXT_BYTES = 500_000
-
-
-def description(skill: Path) -> str:
-    front = _FRONT_MATTER.match(read_text(skill / "SKILL.md"))
-    found = _DESCRIPTION.search(front[1]) if front else None
-    if found is None:
-        return ""
-    # Real skills leave colons unquoted, which YAML refuses and agent programs accept.
-    with contextlib.suppress(yaml.YAMLError):
-        return " ".join(str(yaml.load(found[0], yaml.BaseLoader)["description"]).split())
-    return " ".join(found[1].split())
 
 
 class SkillText:
     """Recognises quotations of a skill, however they were wrapped or numbered."""
 
-    def __init__(self, skill: Path, request: str) -> None:
-        runs = {run for text in _texts(skill) for run in _runs(text)}
-        self._runs = runs - set(_runs(request))
+    def __init__(self, text: str, request: str) -> None:
+        self._runs, self._shared = _all_runs(text), set(_runs(request))
 
     def quoted_in(self, text: str) -> bool:
-        return not self._runs.isdisjoint(_runs(text))
+        return bool(self._runs.intersection(_runs(text)) - self._shared)
 
 
-def _texts(skill: Path) -> Iterator[str]:
-    for file in skill.rglob("*"):
-        if file.is_file() and file.stat().st_size <= _LARGEST_TEXT_BYTES:
-            with contextlib.suppress(InputError):
-                yield read_text(file)
+def skill_text(folder: Path, request: str) -> SkillText:
+    try:
+        return SkillText(read_skill(folder).text, request)
+    except InputError:  # with no sandbox, an agent can remove the skill or break it
+        return SkillText("", request)
+
+
+@lru_cache(maxsize=2)
+def _all_runs(text: str) -> frozenset[int]:
+    return frozenset(_runs(text))
 
 
 def _runs(text: str) -> Iterator[int]:

@@ -127,6 +127,7 @@ def _claude_code_environment(home: Path) -> dict[str, str]:
     # A saved login lives in the user's own home or keychain, and is refreshed there.
     where = {"HOME": str(home)} if claude_code.login() else variables(_OWN_HOME)
     # With attachments on, `@path` in a judged text would send that file to the model.
+    where |= dict.fromkeys(["CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"], str(home))
     return {**claude_code.environment(), **where, "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}
 
 

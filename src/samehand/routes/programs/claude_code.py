@@ -1,6 +1,7 @@
 """Claude Code's command line and its stream-json events."""
 
 import re
+from dataclasses import replace
 
 from samehand.routes.programs.finding import network_variables, variables
 from samehand.routes.programs.reply import Json, Transcript, count, part, read_events
@@ -74,14 +75,20 @@ def read(output: str) -> Transcript:
     if result is None:
         news = [e for e in events if is_from_model(e) or e.get("subtype") == "api_retry"]
         stalled = not news or not is_from_model(news[-1])
-        return Transcript(events, _last_words(events), stalled=stalled, model=model)
+        kinds = [block.get("type") for event in events for block in blocks(event)]
+        asking = kinds[-1:] == ["tool_result"]
+        return Transcript(events, _last_words(events), stalled=stalled, asking=asking, model=model)
     # The cost is at list prices, which a subscription does not pay.
     cost = result.get("total_cost_usd") if login().keys() & set(_KEYS) else None
     tokens = part(result, "usage")
     usage = Usage(count(tokens, *_INPUT), count(tokens, "output_tokens"), cost)
     cause, message = _fault(events, result)
     text = _last_words(events) or ("" if cause else str(result.get("result") or ""))
-    return Transcript(events, text, True, False, cause, message, model, usage)
+    whole = Transcript(events, text, True, cause=cause, message=message, model=model, usage=usage)
+    if result.get("subtype") == "error_max_turns":
+        return replace(whole, used_up="turns")
+    too_long = result.get("terminal_reason") == "prompt_too_long"
+    return replace(whole, used_up="context") if too_long else whole
 
 
 def _last_words(events: list[Json]) -> str:

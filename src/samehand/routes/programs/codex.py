@@ -1,6 +1,7 @@
 """Codex's configuration, its command line and the events of `codex exec --json`."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from samehand.routes.programs.codex_login import HOW_TO_LOG_IN, Login
@@ -13,6 +14,7 @@ _OFF = (
     "browser_use", "computer_use", "shell_snapshot", "unbounded_connection_retries",
     "omit_skill_descriptions",  # or the model has only a skill's name to discover it by
 )  # fmt: skip
+_LOGIN_SERVERS = ("CODEX_REFRESH_TOKEN_URL_OVERRIDE", "CODEX_AUTHAPI_BASE_URL")
 # Codex reports a fault only in words.
 _CAUSES = (
     (r"usage limit|quota exceeded|out of credits|spend cap|status 40[123]\b", Cause.ROUTE_STOPPED),
@@ -44,7 +46,7 @@ def configuration(login: Login) -> Json:
 
 
 def environment(login: Login) -> dict[str, str]:
-    return network_variables() | variables(["CODEX_REFRESH_TOKEN_URL_OVERRIDE"]) | login.env
+    return network_variables() | variables(_LOGIN_SERVERS) | login.env
 
 
 def write_configuration(codex_home: Path, config: Json) -> None:
@@ -65,8 +67,9 @@ def read(output: str) -> Transcript:
     text = said[-1] if said else ""
     ends = [event for event in events if event.get("type") in ("turn.completed", "turn.failed")]
     if not ends:
+        asking = bool(events) and events[-1].get("type") == "item.completed"
         stalled = not events or part(events[-1], "item").get("type", "error") == "error"
-        return Transcript(events, text, stalled=stalled)
+        return Transcript(events, text, stalled=stalled, asking=asking)
     if ends[-1]["type"] == "turn.completed":
         tokens = part(ends[-1], "usage")
         usage = Usage(count(tokens, "input_tokens"), count(tokens, "output_tokens"))
@@ -76,4 +79,5 @@ def read(output: str) -> Transcript:
     if re.search(r"401|token.*refresh|refresh.*token", message):
         message = f"{message.rstrip('.')}. {HOW_TO_LOG_IN}"
     cause = next(causes, Cause.TRANSPORT)
-    return Transcript(events, text, finished=True, cause=cause, message=f"Codex: {message}")
+    failed = Transcript(events, text, finished=True, cause=cause, message=f"Codex: {message}")
+    return replace(failed, used_up="context") if "context window" in message else failed

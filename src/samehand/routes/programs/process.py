@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import os
 import signal
+import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,18 +23,21 @@ class Completed:
     timed_out: bool = False
     truncated: bool = False  # it wrote more than the limit, and was stopped
     out_of_memory: bool = False  # its processes together held more than the limit
+    silent_seconds: float = 0  # from its last output to its end
 
 
 class _Collector(asyncio.SubprocessProtocol):
     def __init__(self, room: int) -> None:
         self.streams = {1: bytearray(), 2: bytearray()}
         self.room = room
+        self.last_heard = time.monotonic()
         self.truncated = False
         self.over = asyncio.Event()
         self.exited = asyncio.Event()
         self.drained = asyncio.Event()
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
+        self.last_heard = time.monotonic()
         stream = self.streams[fd]
         left = self.room - len(stream)
         stream += data[:left]
@@ -92,6 +96,7 @@ async def run_process(
         timed_out,
         output.truncated,
         out_of_memory,
+        time.monotonic() - output.last_heard,
     )
 
 

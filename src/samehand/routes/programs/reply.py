@@ -4,7 +4,7 @@ import contextlib
 import json
 import re
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from samehand.routes.question import Cause, Usage
 
@@ -30,6 +30,8 @@ class Transcript:
     text: str = ""
     finished: bool = False  # it reported its own end, good or bad
     stalled: bool = False  # its last news is that the model could not be reached
+    asking: bool = False  # it was waiting for the model, not for a command
+    used_up: Literal["turns", "context"] | None = None
     cause: Cause | None = None
     message: str = ""
     model: str | None = None

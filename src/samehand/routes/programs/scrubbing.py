@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL|AUTH(?!OR)", re.IGNORECASE)
 _URL_PASSWORD = re.compile(r"://[^/\s:@]*:([^/\s@]+)@")
+_PLAIN_WORD = re.compile(r"[A-Za-z][a-z]{0,15}")
 # A shorter value, such as "1" or "none", is more likely an ordinary word than a key.
 _SHORTEST_SECRET = 8
 
@@ -14,7 +15,8 @@ _SHORTEST_SECRET = 8
 def secrets_in(env: Mapping[str, str] = os.environ) -> list[str]:
     named = [value for name, value in env.items() if _SECRET_NAME.search(name)]
     in_urls = [found for value in env.values() for found in _URL_PASSWORD.findall(value)]
-    return [value.strip() for value in named + in_urls]
+    # A development password such as "postgres" would be cut out of every response that says it.
+    return [value.strip() for value in named + in_urls if not _PLAIN_WORD.fullmatch(value.strip())]
 
 
 def swap_paths(text: str, swaps: Mapping[str, str]) -> str:
