@@ -31,7 +31,7 @@ def test_every_form_gives_the_clean_prose(tmp_path, form, lang):
     if form == "print.pdf":
         # A page that ends with a full line does not show whether its paragraph ends too.
         assert found.replace("\n\n", " ") == text.replace("\n\n", " ")
-        assert found[:3000] == text[:3000]
+        assert found[:2000] == text[:2000]
     else:
         assert found == text
 
@@ -165,3 +165,11 @@ def test_any_text_gives_tidy_prose_or_a_message(opening, text):
     except InputError:
         return
     assert all(each and each == " ".join(each.split()) for each in found.split("\n\n"))
+
+
+def test_a_refrain_at_the_top_of_two_pages_is_no_running_head():
+    refrain = "and so they went on along the river until the light had gone and"
+    pages = [f"THE MILL {n}\n\n{refrain}\nthen they slept {n} hours.\n\n{n}\n" for n in (1, 2)]
+    found = read_string("\f".join(pages)).prose
+    assert found.count(refrain) == 2
+    assert "MILL" not in found

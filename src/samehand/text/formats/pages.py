@@ -23,19 +23,20 @@ def body_lines(pages: list[list[Line]]) -> list[Line]:
         for key in {_without_numbers(page[at].text) for at in margin}
     )
 
-    def is_running(text: str) -> bool:
-        repeats = seen[_without_numbers(text)]
-        # A short reply such as "Yes." may well open two pages of a novel.
-        least = max(3, len(pages) / 3) if ends_sentence(text) else 2
-        return bool(_PAGE_NUMBER.fullmatch(text)) or (
-            repeats >= least and len(text) < _LONGEST_HEAD
-        )
+    def is_running(page: list[Line], at: int) -> bool:
+        text = page[at].text.strip()
+        gaps = [not line.text.strip() for line in page[max(at - 1, 0) : at + 2]]
+        open_sides = sum(gaps) + 3 - len(gaps)
+        if not open_sides or len(text) > _LONGEST_HEAD:
+            return False
+        # A refrain, or a reply such as "Yes.", may well open two pages of a novel.
+        like_a_head = open_sides == 2 and not ends_sentence(text)
+        least = 2 if like_a_head else max(3, len(pages) / 3)
+        return seen[_without_numbers(text)] >= least or bool(_PAGE_NUMBER.fullmatch(text))
 
     lines: list[Line] = []
     for page, margin in zip(pages, margins, strict=True):
-        running = {
-            at for at in margin if _is_set_apart(page, at) and is_running(page[at].text.strip())
-        }
+        running = {at for at in margin if is_running(page, at)}
         filled = [at for at, line in enumerate(page) if line.text.strip() and at not in running]
         if filled:
             first, *rest = (
@@ -48,12 +49,6 @@ def body_lines(pages: list[list[Line]]) -> list[Line]:
 def _margins(page: list[Line]) -> list[int]:
     filled = [at for at, line in enumerate(page) if line.text.strip()]
     return filled[:_MARGIN_LINES] + filled[-_MARGIN_LINES:]
-
-
-def _is_set_apart(page: list[Line], at: int) -> bool:
-    """At the page's very edge, or next to a gap."""
-    neighbours = page[max(at - 1, 0) : at + 2]
-    return len(neighbours) < 3 or not all(line.text.strip() for line in neighbours)
 
 
 def _without_numbers(text: str) -> str:
