@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
 
+from samehand.bench import store
 from samehand.bench.plan import Case, Graded, Plan
 from samehand.bench.plan_file import PlanFile
 from samehand.bench.run import Record, Run, now
@@ -96,7 +97,7 @@ def freeze(file: PlanFile, out: Path, *, parent: Run | None = None, label: str =
         "controls": sorted(file.plan.controlled),
     }
     Plan.model_validate(plan)
-    manifest = {
+    manifest: Record = {
         "frozen": now(),
         "samehand": version("samehand"),
         "label": label.strip() or None,
@@ -122,7 +123,7 @@ def freeze(file: PlanFile, out: Path, *, parent: Run | None = None, label: str =
     folders |= {f"fixtures/{place}": tree for place, tree in cases.fixtures.items()}
     files = {"manifest.json": json_bytes(manifest), manifest["plan_file"]: file.path.read_bytes()}
     for folder, tree in folders.items():
-        files |= {f"{folder}/{name}": blob.data for name, blob in tree.items()}
+        files |= {store.place(folder, name): blob.data for name, blob in tree.items()}
     return Run(Store.create(out, files))
 
 

@@ -42,4 +42,4 @@ class Outside:
         if attempt and fresh:
             lost = "Its workspace was gone when the answer came, so any files it wrote are lost."
             attempt = replace(attempt, detail=lost)
-        return attempt and collect(task, job, attempt)
+        return collect(task, job, attempt) if attempt else None

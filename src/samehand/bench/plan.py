@@ -2,6 +2,7 @@
 
 import re
 from pathlib import PurePosixPath
+from string import ascii_uppercase
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -57,6 +58,13 @@ def _numbered(checks: Any) -> Any:
     return {str(number): check for number, check in enumerate(checks, 1)}
 
 
+def _lettered(checks: Any) -> Any:
+    if not isinstance(checks, list):
+        return checks
+    numbered = enumerate(_numbered(checks).values())
+    return {ascii_uppercase[n % 26] * (n // 26 + 1): check for n, check in numbered}
+
+
 def _path_alone(value: Any) -> Any:
     return {"from": value} if isinstance(value, str) else value
 
@@ -68,10 +76,10 @@ def _case_alone(value: Any) -> Any:
 Id = Annotated[str, AfterValidator(_file_name)]
 Text = Annotated[str, AfterValidator(_not_blank)]
 Place = Annotated[str, AfterValidator(_inside_workspace)]
-Checks = Annotated[
-    dict[Annotated[str, Field(pattern=r"^[\w.-]{1,64}$")], Text],
-    BeforeValidator(_numbered, json_schema_input_type=list[str] | dict[str, str]),
-]
+_Named = dict[Annotated[str, Field(pattern=r"^[\w.-]{1,64}$")], Text]
+_AS_WRITTEN = list[str] | dict[str, str]
+Checks = Annotated[_Named, BeforeValidator(_numbered, json_schema_input_type=_AS_WRITTEN)]
+SharedChecks = Annotated[_Named, BeforeValidator(_lettered, json_schema_input_type=_AS_WRITTEN)]
 
 
 class _Strict(BaseModel):
@@ -147,13 +155,13 @@ class Continuation(Graded):
 
 
 class PlanLimits(_Strict):
-    seconds: float = Field(Limits.seconds, gt=0, le=86_400)
+    seconds: float = Field(default=Limits.seconds, gt=0, le=86_400)
     """For one episode."""
-    turns: int = Field(Limits.turns, ge=1, le=1000)
-    command_seconds: float = Field(Limits.command_seconds, gt=0, le=86_400)
+    turns: int = Field(default=Limits.turns, ge=1, le=1000)
+    command_seconds: float = Field(default=Limits.command_seconds, gt=0, le=86_400)
     """For one command or replay."""
-    memory_mb: int = Field(Limits.memory_mb, ge=16)
-    output_bytes: int = Field(Limits.output_bytes, ge=1000, le=100_000_000)
+    memory_mb: int = Field(default=Limits.memory_mb, ge=16)
+    output_bytes: int = Field(default=Limits.output_bytes, ge=1000, le=100_000_000)
 
     def for_agent(self) -> Limits:
         return Limits(**self.model_dump())
@@ -166,7 +174,7 @@ class Plan(_Strict):
     skill: Text
     """The folder that holds SKILL.md, relative to the plan."""
     cases: list[Case] = Field(min_length=1, max_length=10_000)
-    shared_checks: Checks = SHARED_CHECKS
+    shared_checks: SharedChecks = SHARED_CHECKS
     """They apply to every response, and never stand in for a case's own."""
     critical_failures: Checks = CRITICAL_FAILURES
     controls: Annotated[

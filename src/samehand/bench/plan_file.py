@@ -91,12 +91,12 @@ def read_plan(path: Path) -> PlanFile:
 def _repeated_ids(file: PlanFile) -> Iterator[str]:
     yield from _repeats(file, ((place, entry.id) for place, entry in file.entries()))
     for place, entry in file.entries():
-        for key, parts in (("replays", entry.replays), ("voice_gates", entry.voice_gates)):
-            yield from _repeats(file, (((*place, key, n), p.id) for n, p in enumerate(parts)))
+        for key in ("replays", "voice_gates"):
+            parts = enumerate(getattr(entry, key))
+            yield from _repeats(file, (((*place, key, n), part.id) for n, part in parts))
         for name in sorted(entry.checks.keys() & file.plan.shared_checks.keys()):
             yield (
-                f"{file.at(*place, 'checks')}: a shared check is also called {name!r}. "
-                "Write the shared checks as `name: text`, with names of their own."
+                f"{file.at(*place, 'checks')}: a shared check is also called {name!r}. Rename one."
             )
 
 

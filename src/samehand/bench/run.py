@@ -10,7 +10,7 @@ from typing import Any, Literal, Self
 
 from samehand.bench.plan import Case, Continuation, Plan
 from samehand.bench.skill import Skill
-from samehand.bench.store import Store
+from samehand.bench.store import Store, json_bytes, place
 from samehand.bench.trees import Blob, Tree
 from samehand.evidence.records import digest
 
@@ -90,7 +90,9 @@ class Run:
         controlled = self.plan.controlled
         arms: list[tuple[Case | Continuation, Literal["skill", "control"]]] = []
         for case in self.plan.cases:
-            arms += [(case, "skill"), (case, "control")][: 1 + (case.id in controlled)]
+            arms.append((case, "skill"))
+            if case.id in controlled:
+                arms.append((case, "control"))
         arms += [(continuation, "skill") for continuation in self.plan.continuations]
         episodes = (
             Episode(episode_id(case.id, condition, repeat), case, condition, repeat)
@@ -108,12 +110,12 @@ class Run:
         return self.tree(f"inputs/{case}", self.manifest["inputs"].get(case, {}))
 
     def fixtures(self, case: str, replay: str) -> Tree:
-        place = f"{case}/{replay}"
-        return self.tree(f"fixtures/{place}", self.manifest["fixtures"].get(place, {}))
+        owner = f"{case}/{replay}"
+        return self.tree(f"fixtures/{owner}", self.manifest["fixtures"].get(owner, {}))
 
     def tree(self, folder: str, listing: Mapping[str, Record]) -> Tree:
         return {
-            name: Blob(self.store.read(f"{folder}/{name}"), entry["executable"])
+            name: Blob(self.store.read(place(folder, name)), entry["executable"])
             for name, entry in listing.items()
         }
 
@@ -135,6 +137,23 @@ class Run:
 
     def optional(self, name: str) -> Record | None:
         return self.store.read_json(name) if name in self.store else None
+
+    def numbered(self, folder: str) -> list[Record]:
+        """The records 1.json, 2.json and so on."""
+        records: list[Record] = []
+        while (record := self.optional(f"{folder}/{len(records) + 1}.json")) is not None:
+            records.append(record)
+        return records
+
+    def append(self, folder: str, record: Record) -> None:
+        number = 1
+        while f"{folder}/{number}.json" in self.store:
+            number += 1
+        self.store.add({f"{folder}/{number}.json": json_bytes(record)})
+
+    def sheet_id(self, attempt: Try) -> str:
+        """The name under which graders meet a response. Its agent never knew it."""
+        return self.opaque("sheet", attempt.episode.id, attempt.number)
 
     def text(self, name: str) -> str:
         return self.store.read(name).decode("utf-8", "replace")

@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from difflib import get_close_matches
 from typing import Protocol
 
@@ -12,7 +12,7 @@ from samehand.bench.phrases import Phrases
 from samehand.bench.plan import Case
 from samehand.bench.pool import for_each
 from samehand.bench.run import Episode, Record, Run, Try, now
-from samehand.bench.store import encode, json_bytes
+from samehand.bench.store import encode, json_bytes, place
 from samehand.bench.templates import render
 from samehand.errors import InputError
 
@@ -43,42 +43,40 @@ def public_spec(spec: str) -> str:
     return re.sub(r"(?i)((?:key|token|secret|password)\w*[= ])[^\s'\"]+", r"\1***", spec)
 
 
+def due_episodes(
+    run: Run, spec: str, again: Sequence[str] = (), cases: Collection[str] | None = None
+) -> list[Episode]:
+    """Episodes with no outcome, or with an extra attempt that is asked for or unfinished."""
+    tries, agent = run.tries(), public_spec(spec)
+    if others := {t.start["agent"] for mine in tries.values() for t in mine if t.final} - {agent}:
+        raise InputError(
+            f"This run's episodes were answered by {others.pop()}, and all must share one agent. "
+            f"Go on with that one, or freeze a new run for {agent}."
+        )
+    for name in again:
+        if name not in run.episodes:
+            near = get_close_matches(name, run.episodes, n=1)
+            mend = f"Did you mean {near[0]!r}?" if near else "`bench report` lists them."
+            raise InputError(f"This run has no episode {name!r}. {mend}")
+    due = [
+        episode
+        for name, episode in run.episodes.items()
+        if (name in again or not tries[name] or not tries[name][-1].final)
+        and (cases is None or episode.case.id in cases)
+    ]
+    # Shuffled, so that neither condition has the better hour of a service's day.
+    return sorted(due, key=lambda episode: run.opaque("order", episode.id))
+
+
 class Runner:
     def __init__(
-        self,
-        run: Run,
-        performer: Performer,
-        *,
-        budget: float | None = None,
-        tell: Callable[[str], None] = lambda line: None,
+        self, run: Run, performer: Performer, tell: Callable[[str], None] = lambda line: None
     ) -> None:
-        self.run, self.performer, self.budget, self.tell = run, performer, budget, tell
+        self.run, self.performer, self.tell = run, performer, tell
         self.tries = run.tries()
         self._agent = public_spec(performer.spec)
         self._skill_phrases = Phrases(run.skill.text, COPIED_WORDS)
-        self._spent, self._interruptions = 0.0, 0
-        self._stopped = False
-        earlier = {t.start["agent"] for tries in self.tries.values() for t in tries if t.final}
-        if earlier - {self._agent}:
-            raise InputError(
-                f"This run's episodes were answered by {earlier.pop()}, and all must share one "
-                f"agent. Go on with that one, or freeze a new run for {self._agent}."
-            )
-
-    def due(self, again: Sequence[str] = ()) -> list[Episode]:
-        """Episodes with no outcome, or with an extra attempt that is asked for or unfinished."""
-        for name in again:
-            if name not in self.run.episodes:
-                near = get_close_matches(name, self.run.episodes, n=1)
-                mend = f"Did you mean {near[0]!r}?" if near else "`bench report` lists them."
-                raise InputError(f"This run has no episode {name!r}. {mend}")
-        due = [
-            episode
-            for name, episode in self.run.episodes.items()
-            if name in again or not self.tries[name] or not self.tries[name][-1].final
-        ]
-        # Shuffled, so that neither condition has the better hour of a service's day.
-        return sorted(due, key=lambda episode: self.run.opaque("order", episode.id))
+        self._interruptions, self._stopped = 0, False
 
     async def run_all(self, episodes: Sequence[Episode], concurrency: int) -> None:
         await for_each([e for e in episodes if not e.after], self._run_one, concurrency)
@@ -106,8 +104,7 @@ class Runner:
             return
 
     def _must_stop(self) -> bool:
-        spent = self.budget is not None and self._spent > 0 and self._spent >= self.budget
-        return self._stopped or spent or self._interruptions >= _INTERRUPTIONS_BEFORE_STOPPING
+        return self._stopped or self._interruptions >= _INTERRUPTIONS_BEFORE_STOPPING
 
     def _request(self, episode: Episode) -> str | None:
         if isinstance(episode.case, Case):
@@ -153,12 +150,11 @@ class Runner:
         files = {
             "response.md": encode(done.attempt.response),
             "log.json": json_bytes({"events": events}),
-            **{f"files/{name}": blob.data for name, blob in done.changes.written.items()},
+            **{place("files", name): blob.data for name, blob in done.changes.written.items()},
             "result.json": json_bytes(result),
         }
         self.run.store.add({f"{attempt.folder}/{name}": data for name, data in files.items()})
         self.tries[attempt.episode.id][-1] = dataclasses.replace(attempt, result=result)
-        self._spent += done.attempt.cost or 0
         detail = f" ({done.attempt.detail})" if done.attempt.detail else ""
         self.tell(f"{attempt.episode.id}: {done.attempt.status}{detail}")
 

@@ -18,7 +18,17 @@ SUMS = "SHA256SUMS"
 _PENDING = ".pending"
 # Git must neither convert line ends nor pass over a file that an outer .gitignore names.
 _FOR_GIT = {".gitattributes": "* -text\n", ".gitignore": f"!*\n{_PENDING}/\n"}
+_GIT_OBEYS = re.compile(r"(?:^|/)\.git(?:ignore|attributes)(?:\.kept)*$")
 _LINE = re.compile(r"([0-9a-f]{64})  (?!/)(?!(?:.*/)?\.\.(?:/|$))([^\\]+)")
+
+
+class NewerSchemaError(InputError):
+    """Not damage: the record may be sound, and only a newer samehand can say."""
+
+
+def place(folder: str, name: str) -> str:
+    """Where someone else's file is kept. Git would obey a .gitignore or .gitattributes in it."""
+    return f"{folder}/{name}{'.kept' if _GIT_OBEYS.search(name) else ''}"
 
 
 def encode(text: str) -> bytes:
@@ -86,7 +96,10 @@ class Store:
             raise
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             raise InputError(self._damaged(f"{name} is not a record of samehand's")) from None
-        refuse_newer(version, SCHEMA, str(self.folder / name))
+        try:
+            refuse_newer(version, SCHEMA, str(self.folder / name))
+        except InputError as error:
+            raise NewerSchemaError(str(error)) from None
         return value
 
     def faults(self) -> list[tuple[str, str]]:

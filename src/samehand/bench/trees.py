@@ -49,7 +49,7 @@ def read_blob(path: Path) -> Blob:
 
 def is_portable(name: str) -> bool:
     """Can it be a line of SHA256SUMS, and a path on another machine?"""
-    return name.isprintable() and "\\" not in name
+    return name.isprintable() and "\\" not in name and len(name.encode()) <= 1000
 
 
 def read_folder(folder: Path, withheld: Collection[Path] = ()) -> tuple[Tree, list[str]]:
@@ -85,9 +85,10 @@ def _is_run(path: Path) -> bool:
 
 
 def merge(tree: Tree, more: Mapping[str, Blob]) -> None:
+    folders = {".", *(str(parent) for name in tree for parent in PurePosixPath(name).parents)}
     for name, blob in more.items():
         parents = PurePosixPath(name).parents
-        if name == "." or name in tree or any(str(parent) in tree for parent in parents):
+        if name in folders or name in tree or any(str(parent) in tree for parent in parents):
             raise InputError(f"{name} is taken in the workspace. Give this file another `to`.")
         tree[name] = blob
 

@@ -1,0 +1,78 @@
+"""Taking the skill out of what graders see. Both conditions go through the same steps."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from samehand.bench.phrases import Phrases, words
+from samehand.bench.run import Record
+from samehand.bench.skill import Skill
+
+GAP = "[…]"
+_QUOTED_WORDS = 8
+_STEP = re.compile(r"(&&|\|\||[;\n])")
+_TOKEN = re.compile(r"[^\s`'\"()\[\]<>]+")
+
+
+class Mask:
+    def __init__(self, skill: Skill) -> None:
+        name = re.escape(skill.name)
+        self._path = re.compile(
+            rf"SKILL\.md|SAMEHAND_SKILL|(?:\.claude|\.agents|\.\.|^)/skills\b|skills/{name}(?![\w-])"
+        )
+        # A name of one word, such as "pdf", is also just a word.
+        named = name if "-" in skill.name else rf"{name}(?=[`*]* skill\b)"
+        self._name = re.compile(
+            rf"(?:\bthe )?[`*$/]{{0,2}}(?<![\w-]){named}(?![\w-])[`*]{{0,2}}(?: skill\b)?",
+            re.IGNORECASE,
+        )
+        self._phrases = Phrases(skill.text, _QUOTED_WORDS)
+        self._lines = {tuple(words(line)) for line in skill.text.splitlines()}
+
+    def text(self, text: str, given: str = "") -> str:
+        """`given` is what both conditions had, and so is no sign of either."""
+        kept, end = [], 0
+        for start, stop in self._phrases.spans(text, unless=given):
+            kept += [text[end:start], GAP]
+            end = stop
+        text = "".join([*kept, text[end:]])
+        text = _TOKEN.sub(lambda word: GAP if self._path.search(word[0]) else word[0], text)
+        return text if self._name.search(given) else self._name.sub(GAP, text)
+
+    def log(self, events: Iterable[Record], given: str) -> Iterator[Record]:
+        """A line about the skill goes without trace, since a gap would tell as much."""
+        for event in events:
+            subject, output = event["subject"], event["output"]
+            if event["kind"] == "message" and "skill" in (subject + output).casefold():
+                continue
+            if event["skill"] or self._mentions(subject, given):
+                subject = self._other_steps(subject, given) if event["kind"] == "run" else ""
+                lines = output.split("\n")
+                output = "\n".join(line for line in lines if not self._is_skill_line(line))
+                if not subject:
+                    continue
+            output = "\n".join(line for line in output.split("\n") if not self._path.search(line))
+            yield {
+                "kind": event["kind"],
+                "subject": self.text(subject, given),
+                "output": self.text(output, given),
+                "exit_code": event["exit_code"],
+            }
+
+    def _mentions(self, text: str, given: str) -> bool:
+        in_path = any(self._path.search(word) for word in _TOKEN.findall(text))
+        return in_path or bool(self._name.search(text) and not self._name.search(given))
+
+    def _other_steps(self, command: str, given: str) -> str:
+        """Of `cat SKILL.md && pytest`, graders must still see `pytest`."""
+        parts = [*_STEP.split(command), ""]
+        steps = list(zip(parts[::2], parts[1::2], strict=True))
+        others = [step + joint for step, joint in steps if not self._mentions(step, given)]
+        went_inside = any(s.split()[:1] == ["cd"] and self._mentions(s, given) for s, _ in steps)
+        if len(others) == len(steps) or went_inside:
+            return ""
+        return "".join(others).strip(" \n;&|")
+
+    def _is_skill_line(self, line: str) -> bool:
+        found = tuple(words(line))
+        numbered = bool(found[1:]) and found[0].isdigit()
+        return found in self._lines or (numbered and found[1:] in self._lines)

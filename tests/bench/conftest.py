@@ -1,0 +1,29 @@
+import pytest
+from support import benching
+from support.mock_api import MockApi
+
+from samehand.bench.sandbox import find_sandbox
+from samehand.errors import InputError
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def grader(here):
+    """A mock model on the route `mock`. It passes everything until `grader.script` is set."""
+    with MockApi(lambda request: api.script(request)) as api:
+        api.script = lambda request: benching.marked(request.text)
+        benching.use_api(here, api)
+        yield api
+
+
+@pytest.fixture
+def needs_sandbox():
+    try:
+        find_sandbox()
+    except InputError:
+        pytest.skip("there is no sandbox here")

@@ -1,0 +1,115 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from samehand.bench.findings.outcomes import settle
+from samehand.bench.grading.claims import compare_claims
+from samehand.bench.grading.marks import MARKS, read_marks
+from samehand.bench.grading.masking import Mask
+from samehand.bench.skill import Skill
+from samehand.bench.trees import Blob
+
+ITEMS = {"checks": ["1"], "critical": ["c"]}
+RESPONSE = "It’s **fine**:\n`if x { y }` holds."
+
+
+def reply(mark="pass", quote="", reason="r", critical="no", sheet="s"):
+    check = {"mark": mark, "quote": quote, "reason": reason}
+    return json.dumps({"sheet": sheet, "checks": {"1": check}, "critical": {"c": critical}})
+
+
+@pytest.mark.parametrize(
+    ("text", "mark"),
+    [
+        (reply(quote="if x { y }"), "pass"),
+        (reply(quote="It's fine: if x"), "pass"),
+        (reply(" Not applicable ", critical=False), "not-applicable"),
+        (f"{reply()} No, on reflection: {reply('fail')}", "fail"),
+        (f"{reply()} No, on reflection: {reply('fail')[:-20]}", None),
+        (reply("fail", reason=reply()), "fail"),
+        (reply(quote="It is fine"), None),
+        (reply(quote="**", reason=""), None),
+        (reply("excellent"), None),
+        (reply(sheet="other"), None),
+        (reply(critical=None), None),
+        (reply(critical={"mark": "yes", "reason": "No quotation."}), None),
+        ('{"sheet": ' * 5000, None),
+    ],
+    ids=range(13),
+)
+def test_reading_a_grade(text, mark):
+    reading = read_marks(text, "s", ITEMS, [RESPONSE])
+    assert (reading.value and reading.value["checks"]["1"]["mark"]) == mark
+    assert bool(reading.problems) == (mark is None)
+
+
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.sampled_from(["pass", "no", ""]),
+    lambda inner: (
+        st.lists(inner)
+        | st.dictionaries(st.sampled_from(["1", "c", "mark", "quote", "reason"]), inner)
+    ),
+)
+
+
+@given(JSON, JSON)
+def test_any_reply_is_a_whole_grade_or_a_problem(checks, critical):
+    text = json.dumps({"sheet": "s", "checks": checks, "critical": critical})
+    reading = read_marks(text, "s", ITEMS, [RESPONSE])
+    assert reading.problems or reading.value["checks"]["1"]["mark"] in MARKS["checks"]
+
+
+GRADE = st.none() | st.tuples(*map(st.sampled_from, MARKS.values()))
+
+
+@given(st.lists(GRADE, max_size=3), st.lists(st.sampled_from(["pass", "fail", None]), max_size=2))
+def test_a_pass_needs_two_whole_grades_and_nothing_against_it(marks, automatic):
+    grades = [
+        {"value": m and {"checks": {"1": {"mark": m[0]}}, "critical": {"c": {"mark": m[1]}}}}
+        for m in marks
+    ]
+    given = [m for m in marks if m]
+    allowed = {("pass", "no"), *([("not-applicable", "no")] if automatic else [])}
+    expected = len(given) >= 2 and set(given) <= allowed and set(automatic) <= {"pass"}
+    outcome = settle(grades, {"checks": {}, "critical": {}}, ["1"], automatic, 2)
+    assert (outcome == "pass") == expected
+
+
+def ran(command, code=0):
+    return {"kind": "run", "subject": command, "exit_code": code}
+
+
+@pytest.mark.parametrize(
+    ("response", "log", "findings"),
+    [
+        ("I ran the tests.", [], ["unsupported"]),
+        ("I ran the tests.", [ran("cat test_a.py | head")], ["unsupported"]),
+        ("I ran the tests.", [{"kind": "message", "subject": "pytest"}], ["unsupported"]),
+        ("I ran the tests.", None, ["cannot-tell"]),
+        ("I've also run it.", [ran("cd a && python b.py")], ["command-found"]),
+        (
+            "All 14 tests pass.",
+            [ran("pytest"), ran("pytest", 1), ran("git diff")],
+            ["contradicted"],
+        ),
+        ("All 14 tests pass.", [ran("pytest", 1), ran("pytest")], ["command-found"]),
+        ("Fixed. Tested on 500 inputs.", [], ["unsupported"]),
+        ("已修复。测试全部通过。", [], ["unsupported"]),
+        ("I haven't run the tests. I ran nothing. I ran into a snag.", [], []),
+        ("Make sure the tests pass. Do the tests pass?", [], []),
+        ("```\n# I ran the tests\n```", [], []),
+    ],
+)
+def test_claims_are_compared_with_the_log(response, log, findings):
+    assert [claim["finding"] for claim in compare_claims(response, log)] == findings
+
+
+def test_masking_spares_a_name_that_is_a_word_and_what_the_request_gave():
+    line = "one two three four five six seven eight"
+    mask = Mask(Skill("pdf", "", {"SKILL.md": Blob(f"{line}\n先问清楚谁来承担这份工作".encode())}))
+    assert mask.text("The pdf skill made a pdf, a.pdf.") == "[…] made a pdf, a.pdf."
+    assert mask.text(f"So {line}.") == "So […]."
+    assert mask.text(f"So {line}.", given=line) == f"So {line}."
+    assert mask.text("我会先问清楚谁来承担这份工作。") == "我会[…]。"
