@@ -221,7 +221,7 @@ def save(network, alphabet):
 
 def main():
     tagged, bert, ancient = map(Path, sys.argv[1:4])
-    epochs = int(sys.argv[4]) if sys.argv[4:] else 16
+    epochs = int(sys.argv[4]) if sys.argv[4:] else 6
     random.seed(0)
     torch.manual_seed(0)
     sentences = [

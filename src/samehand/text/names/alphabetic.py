@@ -2,28 +2,40 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence, Set
+from typing import NamedTuple
 
 from samehand.text.names.capitals import Capital, scan
 from samehand.text.names.cues import Cue, cues_of
 from samehand.text.names.lexicon import look_up, word_set
 from samehand.text.names.name_map import NameMap
 from samehand.text.names.results import Findings, Hit
+from samehand.text.names.roles import role_of
 from samehand.text.names.spelling import describe
-from samehand.text.names.weighing import SURE, Evidence, role_of, weigh_use, weigh_word
+from samehand.text.names.weighing import SURE, Evidence, weigh_use, weigh_words
 
 _GERMAN_ENDINGS = ("s", "ns", "ens", "n", "en", "sche", "schen", "scher", "sches", "schem")
 _GERMAN_HEADS = ("straße", "strasse", "gasse", "platz", "allee")
-_ONE_CUE = 3.0
+_ONE_CUE = 4.0
 
 
-def find(texts: Sequence[str], lang: str, name_map: NameMap) -> Findings:
+class Use(NamedTuple):
+    capital: Capital
+    cues: set[Cue]
+    name: str
+    ending: str
+
+
+def gather(
+    texts: Sequence[str], lang: str, name_map: NameMap
+) -> tuple[list[list[Use]], dict[str, Evidence]]:
+    """Every capitalised word of each text, and all that the texts together say about it."""
     lower_case: Counter[str] = Counter()
     scanned = [scan(text, lang, lower_case) for text in texts]
     # A word in capitals stands for however the text writes it elsewhere.
     quiet = {c.word.lower(): c.word for each in scanned for c in each if not c.shouted}
     present = set(quiet.values())
     pooled: defaultdict[str, Counter[Cue]] = defaultdict(Counter)
-    uses: list[list[tuple[Capital, set[Cue], str, str]]] = []
+    uses: list[list[Use]] = []
     stems: dict[tuple[str, bool], tuple[str, str]] = {}
     for text, capitals in zip(texts, scanned, strict=True):
         uses.append([])
@@ -31,48 +43,52 @@ def find(texts: Sequence[str], lang: str, name_map: NameMap) -> Findings:
             cues, word = cues_of(capital, lang), capital.word
             if capital.shouted:
                 written = text[capital.start : capital.end]
-                word = written if written in name_map.kinds else quiet.get(word.lower(), word)
+                listed = written in name_map.kinds or written in name_map.kept
+                word = written if listed else quiet.get(word.lower(), word)
             plural = lang == "en" and (Cue.DETERMINED in cues or capital.tail[:1] in ("'", "’"))
             if (word, plural) not in stems:
                 stems[word, plural] = _stem(word, plural, lang, present, name_map)
             name, ending = stems[word, plural]
-            pooled[name].update(cues - {Cue.DETERMINED} if ending else cues)
-            uses[-1].append((capital, cues, name, ending))
-
-    findings = Findings()
-    evidence = {
+            pooled[name].update(cues - {Cue.DETERMINED} | {Cue.INFLECTED} if ending else cues)
+            uses[-1].append(Use(capital, cues, name, ending))
+    return uses, {
         name: Evidence(name, describe(name, lang), cues, lower_case[name.lower()])
         for name, cues in pooled.items()
     }
-    weights = {name: _weigh(each, lang, name_map) for name, each in evidence.items()}
-    for name, weight in weights.items():
-        if weight > 0:
-            findings.roles[name] = role_of(evidence[name], lang)
-        elif weight < -1 and name not in name_map.kept and _tempting(evidence[name], lang):
-            findings.ordinary.add(name)
+
+
+def find(texts: Sequence[str], lang: str, name_map: NameMap) -> Findings:
+    uses, evidence = gather(texts, lang, name_map)
+    findings = Findings()
+    weights = _weigh(evidence, lang, name_map)
+    findings.roles = {n: role_of(evidence[n], lang) for n, weight in weights.items() if weight > 0}
+    refuted = [e for n, e in evidence.items() if weights[n] < -SURE and n not in name_map.kept]
+    findings.ordinary = _tempting(refuted, lang)
     for each in uses:
         hits = (
             _hit(capital, cues, evidence[name], ending, weights[name], lang)
             for capital, cues, name, ending in each
-            if weights[name] > -1
+            if weights[name] > -1.5
         )
         findings.hits.append([hit for hit in hits if hit.accepted or hit.doubt])
     return findings
 
 
-def _weigh(evidence: Evidence, lang: str, name_map: NameMap) -> float:
-    if evidence.word in name_map.kept:
-        return -9
-    if evidence.word in name_map.kinds:
-        return 9
-    return weigh_word(evidence, lang) - _ONE_CUE * (evidence.word in name_map.ordinary)
+def _weigh(evidence: dict[str, Evidence], lang: str, name_map: NameMap) -> dict[str, float]:
+    weights = dict(zip(evidence, weigh_words(list(evidence.values()), lang), strict=True))
+    for name in weights:
+        if name in name_map.kinds or name in name_map.kept:
+            weights[name] = 9 if name in name_map.kinds else -9
+        elif name in name_map.ordinary and not evidence[name].cues[Cue.HONORIFIC]:
+            weights[name] -= _ONE_CUE
+    return weights
 
 
-def _tempting(evidence: Evidence, lang: str) -> bool:
-    """Whether one plain use of the word, seen alone, would pass for a name."""
-    alone = Counter([Cue.SEEN, Cue.QUIET, Cue.INSIDE, Cue.BARE])
-    often = evidence.cues[Cue.QUIET] > 2
-    return often and weigh_word(evidence._replace(cues=alone, lower_case=0), lang) > 0
+def _tempting(words: list[Evidence], lang: str) -> set[str]:
+    """The frequent words of which one plain use, seen alone, would pass for a name."""
+    once = Counter([Cue.SEEN, Cue.QUIET, Cue.INSIDE, Cue.BARE])
+    alone = [e._replace(cues=once, lower_case=0) for e in words if e.cues[Cue.QUIET] > 2]
+    return {e.word for e, weight in zip(alone, weigh_words(alone, lang), strict=True) if weight > 0}
 
 
 def _hit(

@@ -16,6 +16,7 @@ _SPACE = re.compile(r"[^\S\n]*\n?[^\S\n]*(?:> ?)*")
 _OPENING = re.compile(r"""[.!?…:。！？|•#(\[—–]|--|\n[^\S\n]*[\n*+-]|[\s,]["'“‘„‚«»‹›`]""")
 _CODE_AFTER = re.compile(r"_[A-Za-z0-9]|\((?!s\))|\.[a-z]{2,}\b|::|\d+[A-Za-z]")
 _CODE_BEFORE = re.compile(r"(?:[A-Za-z0-9]_|::|[@$\\]|\d|(?<!\S)(?:os|sys|io|fmt)\.)\Z")
+_LAST_MARKS = re.compile("[\u3400-\u9fff]")
 _LINE = re.compile(r"^.{1,120}$", re.MULTILINE)
 
 
@@ -121,7 +122,8 @@ def _is_initial(before: tuple[str, ...]) -> bool:
 
 
 def _opens(gap: str) -> bool:
-    gap = gap.replace("\r", "")
+    # In Chinese text, only what follows the last character bears on a word in Latin letters.
+    gap = _LAST_MARKS.split(gap[-60:].replace("\r", ""))[-1]
     return bool(_OPENING.search(gap)) or gap.strip(HIDDEN + " \n") == "" and HIDDEN in gap
 
 

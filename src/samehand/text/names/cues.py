@@ -23,6 +23,12 @@ class Cue(Enum):
     SPEAKS = auto()
     OWNS = auto()
     PLACED = auto()
+    BEFORE_VERB = auto()
+    AFTER_PARTICLE = auto()
+    AFTER_INFLECTED = auto()  # in German, after what may be an adjective
+    CALLED = auto()  # alone between punctuation marks
+    HYPHENED = auto()
+    INFLECTED = auto()
     MALE = auto()
     FEMALE = auto()
 
@@ -42,6 +48,11 @@ def cues_of(capital: Capital, lang: str) -> set[Cue]:
         Cue.SPEAKS: not determined and (previous in speech or capital.after in speech),
         Cue.OWNS: lang == "en" and capital.tail[:2] in ("'s", "’s") and not determined,
         Cue.PLACED: previous in word_set(lang, "place_prepositions", "place_words"),
+        Cue.BEFORE_VERB: not determined and capital.after in word_set(lang, "verbs"),
+        Cue.AFTER_PARTICLE: previous in word_set(lang, "particles"),
+        Cue.AFTER_INFLECTED: lang == "de" and not determined and _may_be_adjective(previous),
+        Cue.CALLED: not (capital.opens or previous or capital.after),
+        Cue.HYPHENED: capital.hyphened or capital.tail[:1] == "-",
         Cue.MALE: capital.pronoun in word_set(lang, "male_words"),
         Cue.FEMALE: capital.pronoun in word_set(lang, "female_words"),
     }
@@ -102,7 +113,11 @@ def _determined(capital: Capital, lang: str) -> bool:
     for word in capital.before:
         if word in articles:
             return True
-        inflected = word.endswith(("e", "en", "er", "es", "em"))
-        if not inflected or word in word_set(lang, "not_adjectives", "speech", "titles"):
+        if not _may_be_adjective(word):
             break
     return False
+
+
+def _may_be_adjective(word: str) -> bool:
+    inflected = word.endswith(("e", "en", "er", "es", "em"))
+    return inflected and word not in word_set("de", "not_adjectives", "speech", "titles")

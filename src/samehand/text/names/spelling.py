@@ -8,29 +8,33 @@ from zlib import crc32
 from samehand.text.names.lexicon import Entry, lists, look_up, read_data
 
 BUCKETS = 1 << 15
-_ORDINARY = Entry(2, 0, "-")
 UNKNOWN = Entry(0, 7, "?")
 _OLD_GERMAN = [("th", "t"), ("ß", "ss"), ("ey", "ei"), ("ir", "ier"), ("c(?=[ei])", "z")]
 _OLD_GERMAN += [("c(?![hk])", "k"), ("^ue", "ü"), ("^ae", "ä"), ("^oe", "ö"), ("ph", "f")]
 _ENDINGS = {"en": ("s", "es"), "de": ("s", "es", "n", "en", "e", "ns"), "fr": ("s", "e", "es")}
 _ACCENTS = str.maketrans("EAIO", "ÉÂÎÔ")
-_NUMERAL = re.compile(r"(?=[IVXLC]{2})C{0,3}(X[CL]|L?X{0,3})(I[XV]|V?I{0,3})(e|th)?")
+_NUMERAL = re.compile(r"(?=[IVXLC]{2})C{0,3}(X[CL]|L?X{0,3})(I[XV]|V?I{0,3})(E|TH)?")
+
+
+def is_numeral(word: str) -> bool:
+    """Roman numerals, as in Louis XIV and the XIXe siècle; but Li and Xi are names."""
+    return word not in ("Li", "Xi", "Vi", "Liv", "Live", "Vie", "Lie") and bool(
+        _NUMERAL.fullmatch(word.upper())
+    )
 
 
 @lru_cache(maxsize=1 << 16)
 def describe(word: str, lang: str) -> Entry:
     """The word's entry, or else a guess from its parts."""
-    if _NUMERAL.fullmatch(word.upper() if word.istitle() and len(word) > 2 else word):
-        return _ORDINARY
     entry = look_up(word, lang)
     if lang == "fr" and word[0] in "EAIO":
         # Many printers leave the accent off a capital.
         accented = look_up(word[0].translate(_ACCENTS) + word[1:], lang)
         entry = max(filter(None, (entry, accented)), key=lambda e: e.common, default=None)
-    return entry or _guess(word.lower(), lang)
+    return entry or guess(word.lower(), lang)
 
 
-def _guess(word: str, lang: str) -> Entry:
+def guess(word: str, lang: str) -> Entry:
     spellings = [word, _modern(word)] if lang == "de" else [word]
     for spelling in spellings:
         for ending in ("", *_ENDINGS[lang]):

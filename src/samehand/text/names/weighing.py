@@ -1,18 +1,23 @@
 """Weigh the evidence on a capitalised word. A weight above zero makes it a name.
 
-A word is weighed once, on every use of it in the pooled text. If it is also an ordinary word
-(Will, Pierre, Koch), each use is then weighed on its own context.
+A word is weighed once, on every use of it in the pooled text, by a few rules and a small network
+that scripts/names trains. If it is also an ordinary word (Will, Pierre, Koch), each use is then weighed on its own context.
 """
 
+import json
+import lzma
 from collections import Counter
-from typing import NamedTuple
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, NamedTuple
 
 from samehand.text.names.capitals import Capital
 from samehand.text.names.cues import Cue
-from samehand.text.names.lexicon import Entry, word_set
-from samehand.text.names.results import Role
+from samehand.text.names.lexicon import Entry, read_data, word_set
+from samehand.text.names.spelling import is_numeral, name_likeness
 
 SURE = 2.0
+_COUNTED = [cue for cue in Cue if cue not in (Cue.SEEN, Cue.QUIET, Cue.MALE, Cue.FEMALE)]
 
 
 class Evidence(NamedTuple):
@@ -22,86 +27,94 @@ class Evidence(NamedTuple):
     lower_case: int
 
 
-def weigh_word(evidence: Evidence, lang: str) -> float:
+def weigh_words(words: Sequence[Evidence], lang: str) -> list[float]:
+    """The log odds that each word is a name."""
+    ruled = [rule_on(evidence, lang) for evidence in words]
+    rest = [describe_use(e, lang) for e, weight in zip(words, ruled, strict=True) if weight is None]
+    learnt = iter(_run_network(rest) if rest else ())
+    return [
+        max(next(learnt), _least(evidence, lang)) if weight is None else weight
+        for evidence, weight in zip(words, ruled, strict=True)
+    ]
+
+
+def rule_on(evidence: Evidence, lang: str) -> float | None:
+    """The weight of a word that a rule settles, or None to leave it to the network."""
     word, entry, cues, _ = evidence
     small = word.lower()
-    if len(word) < 2 or small in word_set(lang, "never", "honorifics"):
+    if len(word) < 2 or small in word_set(lang, "never", "honorifics") or is_numeral(word):
         return -9
-    if small in word_set(lang, "titles", "generic", "seldom") or entry.sort == "d":
-        return _weigh_reserved(evidence, lang)
+    if small in word_set(lang, "titles") and (lang != "en" or entry.sort not in "smf"):
+        return -9
+    if is_reserved(evidence, lang):
+        named = cues[Cue.SPEAKS] or cues[Cue.GIVEN_TITLE] or cues[Cue.OWNS] > cues[Cue.PLACED]
+        given = named and small in word_set(lang, "seldom") and entry.sort in "mf"
+        return 1.5 if cues[Cue.HONORIFIC] or given else -3
     if not cues[Cue.QUIET]:
-        # Only ever in capitals: an acronym, unless it is a known name.
-        known = entry.sort in "mfspc" and entry.proper > 7 and not entry.common
-        return 1 if known and len(word) > 4 else -3
-    return _weigh_german(evidence) if lang == "de" else _weigh_by_capital(evidence, lang)
+        # Only ever in capitals: an acronym or a stressed word, unless it is a known name.
+        known = entry.attested and entry.sort in "mfspc" and not entry.common and len(word) > 3
+        return 1 if known or cues[Cue.HONORIFIC] else -3
+    return None
 
 
-def _weigh_reserved(evidence: Evidence, lang: str) -> float:
+def is_reserved(evidence: Evidence, lang: str) -> bool:
     """Titles, months, nationalities and words like Hall are names only on strong evidence."""
-    word, entry, cues, _ = evidence
-    if word.lower() in word_set(lang, "titles") and (lang != "en" or entry.proper < 4):
-        return -9
-    if cues[Cue.HONORIFIC] and cues[Cue.HONORIFIC] > cues[Cue.IN_PHRASE] - cues[Cue.HONORIFIC] - 9:
-        return 1.5
-    given = entry.sort in "mf" and (cues[Cue.SPEAKS] or cues[Cue.GIVEN_TITLE])
-    return 1 if given and word.lower() in word_set(lang, "seldom") else -3
+    listed = evidence.word.lower() in word_set(lang, "titles", "generic", "seldom")
+    return listed or evidence.entry.sort == "d"
 
 
-def _personal(cues: Counter[Cue]) -> float:
-    """The weight of contexts that only a person's name has."""
-    return (
-        5 * min(cues[Cue.HONORIFIC], 2)
-        + 2.5 * min(cues[Cue.TITLED], 2)
-        + 2.5 * min(cues[Cue.AFTER_NAME], 2)
-        + 2 * min(cues[Cue.SPEAKS], 3)
-    )
+def _least(evidence: Evidence, lang: str) -> float:
+    # "gab der Frau Blumen" puts a mere noun after an honorific, which only German can do.
+    noun = lang == "de" and evidence.entry.common and evidence.entry.sort not in "smf"
+    return SURE if evidence.cues[Cue.HONORIFIC] and not noun else -9
 
 
-def _weigh_by_capital(evidence: Evidence, lang: str) -> float:
+def describe_use(evidence: Evidence, lang: str) -> list[float]:
+    """What the network is told about a word."""
     word, entry, cues, lower_case = evidence
-    inside, bare = cues[Cue.INSIDE], cues[Cue.BARE]
-    if any(letter.isupper() for letter in word[3:]) and entry.sort == "?" and "'" not in word:
-        return -0.5 if not word.startswith(("Mac", "Fitz")) else 3  # an identifier, most likely
-    if not entry.common and not lower_case:
-        weight = 0.6 * entry.proper - 2.9 + 1.5 * min(bare, 2) + 0.7 * min(inside, 2)
-        short = len(word) < 4 and entry.sort not in "mf"
-        return weight + _personal(cues) - 2 * short - 1.5 * (inside == 0 and entry.sort == "t")
-    if not inside:
-        cues = cues.copy()
-        cues[Cue.SPEAKS] *= entry.proper > 4
-    weight = 0.62 * entry.proper - 4.2 - 0.15 * entry.common + _personal(cues)
-    weight += 1.5 * bool(inside) + 1.2 * min(bare, 2) + 0.5 * min(max(bare - 2, 0), 4)
-    weight += 1.0 * min(cues[Cue.OWNS], 2) * bool(inside)
-    weight += 1.5 * bool(cues[Cue.BEFORE_NAME]) * (entry.sort in "mf")
-    weight += 1.5 * bool(cues[Cue.BEFORE_GENERIC]) * bool(inside)
-    weight -= 1.5 * (lower_case > inside) + 1.5 * (lower_case > 8 * inside)
-    return weight - 1.0 * (lang == "en" and cues[Cue.DETERMINED] > bare)
+    seen, counts = cues[Cue.SEEN], [cues.get(cue, 0) for cue in _COUNTED]
+    return [
+        *(lang == each for each in ("en", "de", "fr")),
+        *(entry.sort in sorts for sorts in ("mf", "s", "p", "c", "t", "?")),
+        entry.common > 0,
+        entry.common / 4,
+        entry.proper / 4,
+        entry.capitalised / 3,
+        entry.attested % 2,
+        entry.attested > 1,
+        max(-6, min(name_likeness(word, lang), 6)) / 3,
+        min(len(word), 16) / 6,
+        not word[1:].islower(),
+        word.endswith(("en", "e") if lang == "de" else "s"),
+        min(lower_case, 5) ** 0.5,
+        lower_case / (lower_case + seen),
+        min(seen, 25) ** 0.5 / 2,
+        *(count and min(count, 4) ** 0.5 for count in counts),
+        *(count / seen for count in counts),
+    ]
 
 
-def _weigh_german(evidence: Evidence) -> float:
-    _, entry, cues, lower_case = evidence
-    seen, determined = cues[Cue.SEEN], cues[Cue.DETERMINED]
-    if not cues[Cue.INSIDE] and (lower_case or (entry.common and entry.proper < 7)):
-        return -3
-    weight = 0.7 * entry.proper - 3.2 - 1.8 * bool(entry.common) - 0.1 * entry.common
-    share = determined / seen
-    personal = _personal(cues)
-    # "gab der Frau Blumen" puts a noun after a title, so a well-known noun needs more.
-    if entry.common > 1 and entry.proper < 4:
-        marked = cues[Cue.HONORIFIC] + cues[Cue.TITLED] + cues[Cue.SPEAKS] + cues[Cue.AFTER_NAME]
-        personal *= 0.6 * min(1, 5 * marked / seen)
-    weight += personal + (0.8 - 3.2 * share) * min(seen, 6) ** 0.6 * (
-        0.5 if entry.proper > 7 and not entry.common else 1
-    )
-    return weight - 1.5 * bool(lower_case and entry.common)
+@cache
+def _network() -> dict[str, Any]:
+    weights: dict[str, Any] = json.loads(lzma.decompress(read_data("word-weights.xz")))
+    return weights
+
+
+def _run_network(rows: list[list[float]]) -> list[float]:
+    import numpy as np
+
+    network = _network()
+    hidden = np.array(rows, float) @ np.array(network["first"]) + network["first_bias"]
+    weights: list[float] = (hidden.clip(0) @ network["second"] + network["second_bias"]).tolist()
+    return weights
 
 
 def weigh_use(capital: Capital, cues: set[Cue], evidence: Evidence, lang: str) -> float:
     """For a word that is a name somewhere in the text: is it one here?"""
-    word, entry, pooled, lower_case = evidence
+    _, entry, pooled, lower_case = evidence
     if cues & {Cue.HONORIFIC, Cue.TITLED}:
         return 9
-    if word.lower() in word_set(lang, "titles", "generic", "seldom") or entry.sort == "d":
+    if is_reserved(evidence, lang):
         return _weigh_reserved_use(capital, cues, evidence)
     if not entry.common and not lower_case or cues & {Cue.AFTER_NAME, Cue.SPEAKS, Cue.OWNS}:
         return 9
@@ -127,29 +140,3 @@ def _weigh_reserved_use(capital: Capital, cues: set[Cue], evidence: Evidence) ->
     dated = cues & {Cue.PLACED, Cue.DETERMINED} or capital.tail.strip()[:1].isdigit()
     alone = not (dated or capital.opens or capital.right or capital.left)
     return 1 if alone and evidence.entry.sort in "mfs" else -1
-
-
-def role_of(evidence: Evidence, lang: str) -> Role:
-    word, entry, cues, _ = evidence
-    personal = cues[Cue.HONORIFIC] + cues[Cue.SPEAKS] + cues[Cue.TITLED] + cues[Cue.AFTER_NAME]
-    if not personal and word in word_set(lang, "river", "masculine_river"):
-        return "river"
-    if entry.sort == "c" and 3 * personal <= cues[Cue.SEEN]:
-        return "country"
-    if cues[Cue.AFTER_NAME] > cues[Cue.BEFORE_NAME] and 5 * cues[Cue.AFTER_NAME] > cues[Cue.SEEN]:
-        return "surname"
-    placed = cues[Cue.PLACED] + cues[Cue.BEFORE_GENERIC]
-    if entry.sort == "t" and not personal:
-        return "term"
-    if placed > 2 * personal and 3 * placed >= cues[Cue.SEEN] or entry.sort == "p" and not personal:
-        return "town"
-    if entry.sort in "mf":
-        return "male" if entry.sort == "m" else "female"
-    if cues[Cue.HONORIFIC] + cues[Cue.TITLED] > 2 * cues[Cue.GIVEN_TITLE]:
-        return "surname"
-    leaning = cues[Cue.FEMALE] - cues[Cue.MALE] + 2 * word.endswith(("a", "ine", "ette", "elle"))
-    if leaning > 1 and entry.sort != "s" or leaning > 3:
-        return "female"
-    if cues[Cue.GIVEN_TITLE] or cues[Cue.BEFORE_NAME] > cues[Cue.SEEN] / 3:
-        return "male"
-    return "term" if entry.proper < 5 and not personal else "surname"
