@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import click
 
-from samehand.errors import SamehandError, WaitingError
+from samehand.errors import WaitingError
 from samehand.lab import Lab
 from samehand.report.plain import printable
 from samehand.report.spend import spend_json, spend_lines
@@ -94,8 +94,8 @@ def run_asking(lab: Lab, spending: Spending, work: Callable[[Asker], Awaitable[R
 
     try:
         result = asyncio.run(run())
-    except SamehandError:
-        if not asker.waiting:
+    except WaitingError:
+        if not (asker.waiting or spending.dry_run):
             raise
     finally:
         if not spending.dry_run:

@@ -1,0 +1,66 @@
+"""A language model as the judge."""
+
+import asyncio
+from collections.abc import Sequence
+from functools import lru_cache
+
+from samehand.judges.prompting import MARKERS, Frame, Prompt, frame
+from samehand.judges.protocol import (
+    Axis,
+    Identity,
+    Instrument,
+    Missing,
+    Reference,
+    Verdict,
+    short_hash,
+)
+from samehand.judges.verdict_line import read_verdict
+from samehand.routes.asker import Asker
+from samehand.routes.question import Failure, Question
+
+
+class ModelJudge:
+    def __init__(self, asker: Asker, name: str, spec: str, prompt: Prompt, axis: Axis) -> None:
+        self.asker, self.spec, self.prompt, self.axis = asker, spec, prompt, axis
+        self.endpoint = endpoint = asker.resolve(spec)
+        self.identity = Identity(
+            name, endpoint.model, endpoint.route, endpoint.channel, endpoint.family, "model"
+        )
+        self._frame = lru_cache(maxsize=4)(lambda reference: frame(prompt, axis, reference))
+
+    def instrument(self, reference: Reference) -> Instrument:
+        # A stand-in exemplar keeps the two parts apart, so a stale finding names the right one.
+        bare = frame(self.prompt, self.axis, Reference(reference.lang, ("-",), (), 0))
+        return {
+            "model": self.endpoint.model,
+            "route": self.endpoint.route,
+            "settings": short_hash(dict(self.endpoint.settings)),
+            "prompt": short_hash([bare.prefix, bare.after_prefix("-")]),
+            "exemplars": reference.exemplars_hash,
+            "window": f"{reference.window} {reference.lang}",
+        }
+
+    async def judge(
+        self, reference: Reference, passages: Sequence[str], *, draw: int = 0, run: str = ""
+    ) -> list[Verdict | Missing]:
+        framed = self._frame(reference)
+        self.asker.expect(len(passages))
+        return await asyncio.gather(*(self._one(framed, text, draw, run) for text in passages))
+
+    async def _one(self, framed: Frame, passage: str, draw: int, run: str) -> Verdict | Missing:
+        marker = MARKERS[self.axis]
+        question = Question(
+            self.spec,
+            framed.after_prefix(passage),
+            prefix=framed.prefix,
+            draw=draw,
+            run=run,
+            form={"kind": "score", "marker": marker},
+        )
+        reply = await self.asker.ask(question)
+        if isinstance(reply, Failure):
+            return Missing(reply.cause.value, reply.message, record=reply.record)
+        score = read_verdict(reply.text, marker, passage)
+        if isinstance(score, Missing):
+            return Missing(score.cause, score.message, reply.text, reply.record)
+        return Verdict(score, reply.text, reply.record, reply.model_version)

@@ -1,0 +1,62 @@
+"""The offline judges, in the judge protocol."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+from samehand.errors import InputError
+from samehand.judges.offline.about import limits, weights_version
+from samehand.judges.offline.profile import Profile
+from samehand.judges.protocol import (
+    Identity,
+    Instrument,
+    Missing,
+    Reference,
+    Verdict,
+    local_instrument,
+    short_hash,
+)
+from samehand.text.language import LANGUAGES, language_name
+
+Impostors = Mapping[str, Sequence[str]]
+_BATCH = 256
+
+
+class OfflineJudge:
+    def __init__(self, *, forensic: bool, impostors: Impostors | None = None) -> None:
+        self.forensic, self.impostors = forensic, impostors
+        name = "offline:forensic" if forensic else "offline"
+        self.identity = Identity(name, name)
+        self.profile = lru_cache(maxsize=4)(self._build)
+
+    def _build(self, reference: Reference) -> Profile:
+        return Profile(
+            reference.works, reference.lang, forensic=self.forensic, impostors=self.impostors
+        )
+
+    def limits(self, lang: str) -> str:
+        return limits(lang, self.forensic)
+
+    def instrument(self, reference: Reference) -> Instrument:
+        if reference.lang not in LANGUAGES:
+            raise InputError(
+                "The offline judge reads English, Chinese, German and French, and this voice is "
+                f"in {language_name(reference.lang)}. Name a model judge with --judge "
+                "ROUTE:MODEL, or overrule the language with --lang."
+            )
+        impostors = sorted(sorted(texts) for texts in (self.impostors or {}).values())
+        return local_instrument(
+            self.identity.model,
+            reference,
+            weights=weights_version(reference.lang),
+            impostors=short_hash(impostors),
+        )
+
+    async def judge(
+        self, reference: Reference, passages: Sequence[str], *, draw: int = 0, run: str = ""
+    ) -> list[Verdict | Missing]:
+        profile = self.profile(reference)
+        return [
+            Verdict(found.score, llr=found.llr, cannot_tell=found.cannot_tell)
+            for start in range(0, len(passages), _BATCH)
+            for found in profile.assess(passages[start : start + _BATCH])
+        ]

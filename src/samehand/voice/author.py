@@ -1,0 +1,231 @@
+"""A voice: an author's texts, read and checked."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from samehand.errors import InputError
+from samehand.judges.protocol import short_hash
+from samehand.lab import Lab
+from samehand.lab.config import FormConfig, VoiceConfig
+from samehand.text.document import Document
+from samehand.text.language import detect, language_name, normalise_language
+from samehand.text.reading import read_all
+from samehand.text.segments import describe_length, length
+
+FEWEST_WORDS = 100
+_LANGUAGE_SAMPLE = 20_000
+
+
+@dataclass(frozen=True)
+class Work:
+    name: str
+    prose: str
+
+    @cached_property
+    def hash(self) -> str:
+        return short_hash(self.prose)
+
+
+@dataclass(frozen=True)
+class Voice:
+    name: str
+    source: str  # a name in the lab, or a path from the lab
+    form: str | None
+    own_form: bool  # the form has its own texts, exemplars or window, and so its own split
+    lang: str
+    lang_forced: bool
+    window: int
+    works: tuple[Work, ...]
+    pins: Path | None = None
+    pinned: tuple[str, ...] = ()
+    author_names: tuple[str, ...] = ()
+    panel: str | None = None
+    impostors: Path | None = None
+    impostor_texts: Mapping[str, Sequence[str]] | None = None
+    notes: tuple[str, ...] = ()
+
+    def amount(self, words: float) -> str:
+        return describe_length(words, self.lang)
+
+
+@dataclass(frozen=True)
+class VoiceChoice:
+    """What the user said about the voice; anything left out comes from the lab."""
+
+    voice: str | os.PathLike[str]
+    form: str | None = None
+    lang: str | None = None
+    exemplars: Path | None = None
+    impostors: Path | None = None
+
+
+def language_of(prose: str) -> str:
+    return detect(prose[:_LANGUAGE_SAMPLE])
+
+
+def open_voice(lab: Lab, choice: VoiceChoice) -> Voice:
+    name, source, config = _locate(lab, os.fspath(choice.voice))
+    form = _form(lab, config, choice.form)
+    texts = lab.path(form.texts or config.texts)
+    pins = choice.exemplars or _in_lab(lab, form.exemplars or config.exemplars)
+    notes: list[str] = []
+    documents = [
+        document
+        for document in read_folder(texts, notes)
+        if texts.is_relative_to(lab.findings)
+        or not Path(document.name).is_relative_to(lab.findings)
+    ]
+    forced = choice.lang or config.lang
+    lang, documents = _one_language(documents, forced, notes)
+    works = {
+        document.prose: Work(_work_name(document, texts), document.prose) for document in documents
+    }
+    words = sum(length(prose, lang) for prose in works)
+    if words < FEWEST_WORDS:
+        raise InputError(
+            f"{texts} holds {describe_length(words, lang)} of prose, and a voice takes at least "
+            f"{describe_length(FEWEST_WORDS, lang)}. Add more of the author's texts."
+            + "".join(f"\n  {note}" for note in notes)
+        )
+    impostors = choice.impostors or _in_lab(lab, config.impostors)
+    return Voice(
+        name=name,
+        source=source,
+        form=choice.form,
+        own_form=bool(form.texts or form.exemplars or form.window),
+        lang=lang,
+        lang_forced=bool(forced),
+        window=form.window or config.window,
+        works=tuple(sorted(works.values(), key=lambda work: work.hash)),
+        pins=pins,
+        pinned=_pinned(pins, None if forced else lang, notes),
+        author_names=_author_names(config, documents, texts),
+        panel=form.panel or config.panel,
+        impostors=impostors,
+        impostor_texts=_impostors(impostors, lang, works, notes) if impostors else None,
+        notes=tuple(notes),
+    )
+
+
+def read_folder(path: Path, notes: list[str]) -> list[Document]:
+    """The documents under a path. What could not be used is named in the notes."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist. Check the path.")
+    reading = read_all([path])
+    notes.extend(f"passed over {name}: {why}" for name, why in reading.skipped)
+    notes.extend(f"left out: {message}" for _, message in reading.problems)
+    return list(reading.documents)
+
+
+def _in_lab(lab: Lab, written: str | None) -> Path | None:
+    return lab.path(written) if written else None
+
+
+def _locate(lab: Lab, given: str) -> tuple[str, str, VoiceConfig]:
+    voices = lab.config.voices
+    if given in voices:
+        return given, given, voices[given]
+    path = Path(given).expanduser().resolve()
+    if not given or not path.exists():
+        known = f" The lab's voices: {', '.join(voices)}." if voices else ""
+        raise InputError(
+            f"The voice {given!r} is neither a folder, a file nor a voice in the lab.{known} "
+            "Name a folder of the author's texts."
+        )
+    for name, config in voices.items():
+        if lab.path(config.texts) == path:
+            return name, name, config
+    name = path.name if path.is_dir() else path.stem
+    return name, lab.relative(path), VoiceConfig(texts=str(path))
+
+
+def _form(lab: Lab, config: VoiceConfig, form: str | None) -> FormConfig:
+    if form is None:
+        return FormConfig()
+    if form in config.forms:
+        return config.forms[form]
+    if config.forms:
+        raise InputError(f"This voice has no form {form!r}. Its forms: {', '.join(config.forms)}.")
+    subfolder = lab.path(config.texts) / form
+    return FormConfig(texts=str(subfolder)) if subfolder.is_dir() else FormConfig()
+
+
+def _one_language(
+    documents: list[Document], forced: str | None, notes: list[str]
+) -> tuple[str, list[Document]]:
+    if forced:
+        return normalise_language(forced), documents
+    found = [language_of(document.prose) for document in documents]
+    amounts = Counter[str]()
+    for document, lang in zip(documents, found, strict=True):
+        amounts[lang] += round(length(document.prose, lang))
+    main = max(sorted(amounts), key=amounts.__getitem__, default="und")
+    kept = []
+    for document, lang in zip(documents, found, strict=True):
+        if lang in (main, "und"):
+            kept.append(document)
+        else:
+            notes.append(
+                f"left out: {document.name} is in {language_name(lang)}, and most of the voice "
+                f"is in {language_name(main)}"
+            )
+    return main, kept
+
+
+def _work_name(document: Document, texts: Path) -> str:
+    path = Path(document.name)
+    return path.relative_to(texts).as_posix() if texts in path.parents else path.name
+
+
+def _pinned(path: Path | None, lang: str | None, notes: list[str]) -> tuple[str, ...]:
+    if path is None:
+        return ()
+    documents = read_folder(path, notes)
+    if not documents:
+        raise InputError(f"{path} holds no exemplars. Put each passage in a file of its own.")
+    for document in documents:
+        if lang and language_of(document.prose) not in (lang, "und"):
+            raise InputError(
+                f"The exemplar {document.name} is not in {language_name(lang)}, as the voice is. "
+                "Take it out, or overrule with --lang."
+            )
+    return tuple(document.prose for document in documents)
+
+
+def _impostors(
+    folder: Path, lang: str, own: Collection[str], notes: list[str]
+) -> dict[str, list[str]]:
+    """A subfolder is one author; a loose file is an author of its own."""
+    authors: dict[str, list[str]] = {}
+    for document in read_folder(folder, notes):
+        if document.prose not in own and language_of(document.prose) in (lang, "und"):
+            authors.setdefault(_work_name(document, folder).split("/")[0], []).append(
+                document.prose
+            )
+    if not authors:
+        raise InputError(
+            f"{folder} holds no prose by others in {language_name(lang)}. "
+            "Put each impostor's texts in a folder of their own there."
+        )
+    return authors
+
+
+def _author_names(
+    config: VoiceConfig, documents: Sequence[Document], texts: Path
+) -> tuple[str, ...]:
+    """Full names and surnames, from the lab, the bylines, and a folder named like a person."""
+    full = {document.author for document in documents if document.author}
+    if config.author:
+        full.add(config.author)
+    parts = re.split(r"[-_ ]+", texts.name)
+    if 2 <= len(parts) <= 4 and all(part.isalpha() for part in parts):
+        full.add(" ".join(parts).title())
+    elif re.fullmatch(r"[\u4e00-\u9fff]{2,4}", texts.name):
+        full.add(texts.name)
+    surnames = {name.split()[-1] for name in full if name.split()}
+    return tuple(sorted(name for name in full | surnames if len(name) > 2 or not name.isascii()))

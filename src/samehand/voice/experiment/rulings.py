@@ -1,0 +1,76 @@
+"""From the runner's results to the parts of a finding."""
+
+from collections.abc import Collection, Mapping
+
+from samehand.routes.question import Channel
+from samehand.voice.experiment.runner import Judged, Runner, Subject, arm_mean, passage_mean
+from samehand.voice.findings import ArmTally, Mark, Ruling, Sitting, draws_of
+
+_CHANNELS = {"relay": "a relay", "unknown": "an unknown channel"}
+
+
+def ruling_of(
+    subject: Subject,
+    judged: Judged,
+    sittings: Mapping[str, Sitting],
+    writers: Mapping[str, Channel],
+    known: Mapping[str, bool] | None = None,
+) -> Ruling:
+    conclusion = judged.conclusion
+    doubts = [conclusion.provisional] if conclusion.provisional else []
+    for name in subject.judges:
+        sitting = sittings[name]
+        if sitting.channel != "clean":
+            doubts.append(f"{name} answered over {_CHANNELS[sitting.channel]} ({sitting.route})")
+        if len(sitting.versions) > 1:
+            doubts.append(f"{name} answered as several versions ({', '.join(sitting.versions)})")
+    for writer, channel in writers.items():
+        if writer == "unknown":
+            doubts.append("the stimuli's writer is unknown (name it in provenance.toml)")
+        elif channel != "clean":
+            doubts.append(f"stimuli were written over {_CHANNELS[channel]} ({writer})")
+    return Ruling(
+        judges=list(subject.judges),
+        defect=conclusion.defect,
+        summary=conclusion.summary,
+        details=dict(conclusion.details),
+        provisional=doubts,
+        contrasts=list(judged.results.values()),
+        arms={
+            arm: ArmTally(
+                mean=arm_mean(judged.scores[arm]),
+                scored=sum(cell.score is not None for cell in judged.scores[arm].values()),
+                total=len(judged.scores[arm]),
+            )
+            for arm in subject.arms
+            if judged.scores.get(arm)
+        },
+        planned={arm: len(passages) for arm, passages in subject.arms.items() if passages},
+        recognised=subject.recognised,
+        known=dict(known or {}),
+    )
+
+
+def marks_of(runner: Runner) -> list[Mark]:
+    return [
+        Mark(
+            judge=judge,
+            arm=arm,
+            passage=passage,
+            score=passage_mean(heard),
+            draws=[draw for reading in heard for draw in draws_of(reading)],
+        )
+        for (judge, arm), passages in sorted(runner.heard.items())
+        for passage, heard in sorted(passages.items())
+    ]
+
+
+def versions_heard(runner: Runner, judge: str, arms: Collection[str]) -> set[str]:
+    return {
+        verdict.version
+        for arm in arms
+        for heard in runner.heard.get((judge, arm), {}).values()
+        for reading in heard
+        for verdict in reading.verdicts
+        if verdict.version
+    }

@@ -1,0 +1,160 @@
+"""The gate: a score against a band, with no more claim than the instrument has earned."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from samehand.errors import InputError
+from samehand.judges.protocol import Axis, short_hash
+from samehand.lab import Lab
+from samehand.routes.asker import Asker
+from samehand.text.document import Document
+from samehand.text.reading import read_string
+from samehand.voice.author import VoiceChoice
+from samehand.voice.findings import Owed, findings_in
+from samehand.voice.fitness import assess
+from samehand.voice.panels import PanelChoice, as_of_today, working_panel
+from samehand.voice.results import Score
+from samehand.voice.scorers import banded_choice
+from samehand.voice.scoring import Scorer
+from samehand.voice.standing import Current
+from samehand.voice.workshop import Workshop
+
+SCHEMA = 1
+
+
+@dataclass(frozen=True)
+class GateResult:
+    """`verdict` is "none" where there is no verdict, and `claim` then says why."""
+
+    file: str
+    verdict: Literal["pass", "fail", "none"]
+    claim: str
+    band: float | None = None
+    grade: str | None = None
+    provisional: bool = False
+    owed: tuple[Owed, ...] = ()
+    scored: Score | None = None
+
+    @property
+    def score(self) -> float | None:
+        return self.scored.score if self.scored else None
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict == "pass"
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "schema": SCHEMA,
+            "file": self.file,
+            "score": self.score,
+            "band": self.band,
+            "verdict": self.verdict,
+            "claim": self.claim,
+            "grade": self.grade,
+            "provisional": self.provisional,
+            "transposed": self.scored.transposed if self.scored else None,
+            "owed": [item.model_dump() for item in self.owed],
+            "warnings": list(self.scored.warnings) if self.scored else [],
+            "error": self.scored.error if self.scored else None,
+        }
+
+    def records(self) -> list[dict[str, Any]]:
+        fields = ("file", "score", "band", "verdict", "claim", "grade", "provisional")
+        return [{name: getattr(self, name) for name in fields}]
+
+
+class Gate:
+    def __init__(
+        self,
+        workshop: Workshop,
+        asker: Asker,
+        choice: PanelChoice,
+        axis: Axis = "voice",
+        *,
+        provisional: bool = False,
+    ) -> None:
+        self.workshop, self.axis, self.allow = workshop, axis, provisional
+        self.choice = banded_choice(workshop, choice, axis)
+        self.panel = working_panel(workshop, asker, self.choice, axis)
+        self._today = as_of_today(workshop, self.panel.deciders)
+        self.fitness = assess(workshop, self.choice, axis, self._today, provisional)
+        anchored = self.fitness.band is not None and self.fitness.band.basis == "anchored"
+        self.scorer = Scorer(workshop, self.panel, transposed=not anchored, axis=axis)
+        self._bakeoffs = findings_in(workshop.folder, "bakeoff")
+
+    def _result(
+        self, file: str, verdict: Any, claim: str, scored: Score | None = None
+    ) -> GateResult:
+        fit = self.fitness
+        band = fit.band.band if fit.band else None
+        return GateResult(file, verdict, claim, band, fit.grade, fit.provisional, fit.owed, scored)
+
+    def unread(self, scored: Score) -> GateResult:
+        return self._result(scored.file, "none", f"No verdict: {scored.error}", scored)
+
+    async def check(self, document: Document) -> GateResult:
+        """Nothing is paid for where the instrument could give no verdict anyway."""
+        if refusal := self.fitness.refusal or self._chose(document):
+            return self._result(document.name, "none", f"No verdict: {refusal}")
+        scored = await self.scorer.score(document)
+        if scored.error:
+            return self.unread(scored)
+        if refusal := self._no_verdict(scored):
+            return self._result(document.name, "none", f"No verdict: {refusal}", scored)
+        assert self.fitness.band is not None and scored.score is not None
+        if scored.score >= self.fitness.band.band:
+            return self._result(document.name, "pass", self.fitness.claim, scored)
+        return self._result(document.name, "fail", self.fitness.claim_below, scored)
+
+    def _chose(self, document: Document) -> str | None:
+        ours = {seat.judge.identity.model for seat in self.panel.deciders}
+        for finding in self._bakeoffs:
+            used = ours & {sitting.model for sitting in finding.sittings.values()}
+            if used and short_hash(document.prose) in finding.options["winning_texts"]:
+                return (
+                    f"{min(used)} chose this text in the bake-off of {finding.date}, so it cannot "
+                    "also certify it. Gate it with another judge."
+                )
+        return None
+
+    def _no_verdict(self, scored: Score) -> str | None:
+        answering = []
+        for seat, today in zip(self.panel.deciders, self._today, strict=True):
+            judge = scored.judges[seat.name]
+            if judge.error:
+                return f"{seat.name} gave {judge.scored} of {judge.total} verdicts ({judge.error})."
+            if judge.cannot_tell:
+                return f"{seat.name} can't tell ({judge.cannot_tell})."
+            served = {v.version for each in judge.readings for v in each.verdicts if v.version}
+            # A relay spells versions its own way; its equivalence finding vouches for it.
+            answering.append(today if seat.stand_in else Current(today.instrument, served))
+        if all(
+            set(now.versions) <= set(then.versions)
+            for now, then in zip(answering, self._today, strict=True)
+        ):
+            return None
+        return assess(self.workshop, self.choice, self.axis, answering, self.allow).refusal
+
+
+def gate_for_checks(
+    lab: Lab, asker: Asker
+) -> Callable[[str, str, str | None], Awaitable[Mapping[str, Any]]]:
+    """A voice gate in the form that a skill benchmark's check takes."""
+    gates: dict[tuple[str, str | None], Gate] = {}
+
+    async def check(text: str, voice: str, form: str | None) -> Mapping[str, Any]:
+        if (voice, form) not in gates:
+            place = voice if voice in lab.config.voices else lab.path(voice)
+            gates[voice, form] = Gate(
+                Workshop.open(lab, VoiceChoice(place, form)), asker, PanelChoice()
+            )
+        gate = gates[voice, form]
+        try:
+            result = await gate.check(read_string(text, "the response"))
+        except InputError as error:
+            result = gate.unread(Score("the response", error=str(error)))
+        return {name: getattr(result, name) for name in ("verdict", "score", "band", "claim")}
+
+    return check

@@ -1,0 +1,1 @@
+"""The built-in probes. Each is data for the one runner."""

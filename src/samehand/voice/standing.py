@@ -1,0 +1,148 @@
+"""Which findings still stand, and which have gone stale."""
+
+import datetime
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from samehand.judges.protocol import Instrument, short_hash
+from samehand.lab import Lab
+from samehand.voice.findings import Finding, Ruling, Sitting, findings_of_lab
+from samehand.voice.split import FEWEST_PASSAGES
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One ruling, with the finding that it belongs to."""
+
+    finding: Finding
+    ruling: Ruling
+
+    @property
+    def sittings(self) -> list[Sitting]:
+        return [self.finding.sittings[name] for name in self.ruling.judges]
+
+    @property
+    def tested(self) -> set[str]:
+        usable = (r for r in self.ruling.contrasts if not r.void and min(r.n) >= FEWEST_PASSAGES)
+        arms = {arm for result in usable for arm in result.arms}
+        # Fakes are the sharper form of the test that flat prose gives.
+        return arms | {"flat-transposed"} if "fakes-transposed" in arms else arms
+
+
+@dataclass(frozen=True)
+class Current:
+    """A judge as it is today."""
+
+    instrument: Instrument
+    versions: Collection[str] = ()
+
+
+def supersedes(later: Standing, earlier: Standing) -> bool:
+    """Only a test at least as sharp: every arm, as clean a channel, and no less to say."""
+    if later.ruling.provisional and not earlier.ruling.provisional:
+        return False
+    if later.ruling.defect is None and earlier.ruling.defect is not None:
+        sizes = later.ruling.planned
+        if any(sizes.get(arm, 0) < size for arm, size in earlier.ruling.planned.items()):
+            return False
+        if not later.finding.complete:
+            return False
+    return later.tested >= earlier.tested
+
+
+def governing(history: Sequence[Standing]) -> Standing | None:
+    """Of one subject's rulings, oldest first. A defect that nothing has superseded governs."""
+    stand: list[Standing] = []
+    for each in history:
+        stand = [*(earlier for earlier in stand if not supersedes(each, earlier)), each]
+    defects = (each for each in stand if each.ruling.defect)
+    concluded = (each for each in stand if each.ruling.defect is not None)
+    return next(defects, None) or next(concluded, None) or (stand[0] if stand else None)
+
+
+def differences(then: Sequence[Sitting], now: Sequence[Current]) -> list[str]:
+    """How the judges differ from those that sat. They are matched by what they are, not by name."""
+    reasons = []
+    earlier = sorted(
+        then, key=lambda each: (each.instrument.get("model", ""), short_hash(each.instrument))
+    )
+    today = sorted(now, key=lambda each: (each.instrument["model"], short_hash(each.instrument)))
+    if len(earlier) != len(today):
+        return ["the panel changed"]
+    for sitting, current in zip(earlier, today, strict=True):
+        parts = dict.fromkeys([*sitting.instrument, *current.instrument])
+        changed = [p for p in parts if sitting.instrument.get(p) != current.instrument.get(p)]
+        if changed:
+            reasons.append(f"the {' and '.join(changed)} of {sitting.model} changed")
+        elif sitting.versions and (new := sorted(set(current.versions) - set(sitting.versions))):
+            was = ", ".join(sitting.versions)
+            reasons.append(f"{sitting.model} now answers as version {new[0]}, not {was}")
+    return reasons
+
+
+def too_old(lab: Lab, date: datetime.date) -> list[str]:
+    days, limit = (datetime.date.today() - date).days, lab.config.stale_after_days
+    return [f"it is {days} days old, and the lab allows {limit}"] if days > limit else []
+
+
+def run_for(
+    lab: Lab, history: Sequence[tuple[datetime.date, Sequence[Sitting]]], today: Current
+) -> str:
+    """The run id to ask under: recorded verdicts are reused, unless they are what went stale."""
+    for date, sittings in reversed(history):
+        for sitting in sittings:
+            if sitting.instrument == today.instrument:
+                stale = differences([sitting], [today]) + too_old(lab, date)
+                return short_hash([sitting.run, str(date)]) if stale else sitting.run
+    return ""
+
+
+def staleness(lab: Lab, standing: Standing, now: Sequence[Current]) -> list[str]:
+    return differences(standing.sittings, now) + too_old(lab, standing.finding.date)
+
+
+def history_of(findings: Sequence[Finding], models: Sequence[str]) -> list[Standing]:
+    """The rulings on exactly these models, alone or as a panel, oldest first."""
+    every = [Standing(f, ruling) for f in findings for ruling in f.rulings.values()]
+    return [each for each in every if sorted(s.model for s in each.sittings) == sorted(models)]
+
+
+def standing_for(
+    lab: Lab, findings: Sequence[Finding], now: Sequence[Current]
+) -> tuple[Standing | None, list[str]]:
+    """The ruling that governs these judges today, or the latest stale one and why it is stale."""
+    history = history_of(findings, [current.instrument["model"] for current in now])
+    fresh = [each for each in history if not staleness(lab, each, now)]
+    if fresh or not history:
+        return governing(fresh), []
+    return history[-1], staleness(lab, history[-1], now)
+
+
+def accent_bars(lab: Lab, lang: str) -> Mapping[str, Finding]:
+    """Model -> the finding that bars it. Age retires none: only a clean pass of the probe does."""
+    bars: dict[str, Standing] = {}
+    for finding in findings_of_lab(lab, "accent"):
+        for name, ruling in finding.judges.items() if finding.lang == lang else ():
+            model, standing = finding.sittings[name].model, Standing(finding, ruling)
+            if ruling.defect:
+                bars[model] = standing
+            elif ruling.defect is False and model in bars and finding.origin == "run":
+                if supersedes(standing, bars[model]):
+                    del bars[model]
+    return {model: standing.finding for model, standing in bars.items()}
+
+
+def relay_results(lab: Lab, lang: str) -> dict[tuple[str, str, str], str]:
+    """(model, reference route, relay) -> the newest settled result."""
+    results = {}
+    for finding in findings_of_lab(lab, "relay"):
+        if finding.lang != lang:
+            continue
+        for name, ruling in finding.judges.items():
+            sitting, result = finding.sittings[name], ruling.details["result"]
+            key = (sitting.model, sitting.route, finding.options["via"])
+            if result == "equivalent" and too_old(lab, finding.date):
+                results.pop(key, None)
+            elif result != "inconclusive":
+                results[key] = result
+    return results

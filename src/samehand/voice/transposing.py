@@ -1,0 +1,68 @@
+"""Transposing a file as it is saved, so that every byte but the names stays."""
+
+import sys
+from pathlib import Path
+
+from samehand.errors import InputError
+from samehand.text.decoding import decode, encoding_of, read_bytes, read_stream
+from samehand.text.language import normalise_language
+from samehand.text.names import NameMap, Transposition, build_name_map, transpose
+from samehand.text.reading import read_file, read_string
+from samehand.voice.author import language_of
+from samehand.voice.workshop import Workshop
+
+_NOT_PLAIN = (".docx", ".epub", ".pdf")
+
+
+def _text_of(path: Path) -> tuple[str, str]:
+    """Its text and encoding. A container has no bytes worth keeping, so it gives its prose."""
+    if path.suffix.lower() in _NOT_PLAIN:
+        return "\n\n".join(document.prose for document in read_file(path)) + "\n", "utf-8"
+    name = "<stdin>" if path == Path("-") else str(path)
+    data = read_stream(sys.stdin.buffer, name) if path == Path("-") else read_bytes(path)
+    return decode(data, name), encoding_of(data, name)
+
+
+def transpose_text(
+    text: str,
+    workshop: Workshop | None = None,
+    lang: str | None = None,
+    names: NameMap | None = None,
+    name: str = "<text>",
+) -> tuple[Transposition, str]:
+    """The transposed text, and the language that it was read in."""
+    found = normalise_language(lang) if lang else language_of(read_string(text, name).prose)
+    if workshop is None:
+        if found == "und":
+            raise InputError(f"The language of {name} is unclear. Name it with --lang.")
+        return transpose(text, found, names), found
+    voice = workshop.voice
+    if found not in (voice.lang, "und"):
+        raise InputError(
+            f"{name} is not in the voice's language. If the detection is wrong, use --lang."
+        )
+    return transpose(
+        text, voice.lang, names or workshop.names, avoid=workshop.reference.exemplars
+    ), voice.lang
+
+
+def transpose_file(
+    path: Path,
+    workshop: Workshop | None,
+    lang: str | None,
+    names: Path | None,
+    save_names: Path | None,
+) -> tuple[Transposition, str]:
+    """The transposed text, and the encoding that the file was saved in."""
+    if save_names and save_names.exists():
+        raise InputError(
+            f"{save_names} exists, and may hold your edits. Use it with --names, or name a new file."
+        )
+    text, encoding = _text_of(path)
+    name_map = NameMap.load(names) if names else None
+    done, lang = transpose_text(text, workshop, lang, name_map, str(path))
+    if save_names:
+        base = name_map or (workshop.names if workshop else None)
+        avoid = workshop.reference.exemplars if workshop else ()
+        build_name_map([text], lang, avoid=avoid, base=base).save(save_names)
+    return done, encoding
