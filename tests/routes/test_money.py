@@ -1,11 +1,16 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from support.asking import ask_all, ask_one, in_turn, mock_asker, numbered
 from support.mock_api import MockApi, Reply, Reset, Status
 
 from samehand.errors import InputError
 from samehand.report.spend import spend_json, spend_lines
+from samehand.routes.prices import tariff_of
 from samehand.routes.question import Answer, Cause
+from samehand.routes.readings import Tokens
 from samehand.routes.replies import read_reply
+from samehand.routes.targets import Targets
 
 PRICED = {"price": {"input": 10, "output": 100}, "max_tokens": 1000}
 
@@ -112,3 +117,13 @@ def test_progress_goes_to_standard_error(tmp_path, monkeypatch, capsys, is_termi
     assert "1/2 done, 0 reused, 1 retried, $0.5000, " in shown.err
     assert " s left" in shown.err
     assert ("\x1b[" in shown.err, shown.out) == (is_terminal, "")
+
+
+@pytest.mark.parametrize("spec", ["openai:gpt-5.5", "anthropic:claude-sonnet-4.5"])
+@given(
+    sent=st.integers(100, 400_000) | st.sampled_from([200_000, 200_001, 272_000, 272_001]),
+    rest=st.tuples(st.integers(0, 32_000), st.integers(0, 50), st.integers(0, 50)),
+)
+def test_a_list_price_is_within_what_the_budget_sets_aside(spec, sent, rest):
+    tariff, tokens = tariff_of(Targets({}, {}).find(spec)), Tokens(sent, *rest)
+    assert tariff.cost(tokens) <= tariff.most(sent, tokens.output)

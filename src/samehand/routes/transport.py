@@ -87,7 +87,7 @@ class Transport:
             # One deadline for all of it: a server that drips spaces defeats a read timeout.
             async with asyncio.timeout(seconds):
                 send = getattr(self._client, method)
-                response = await send(path, cast_to=httpx2.Response, **more)
+                response = await send(self._route.url + path, cast_to=httpx2.Response, **more)
         except TimeoutError:
             message = f"no whole reply within {seconds:g} seconds"
             return Fault(Cause.TRANSPORT, message, retry=True, maybe_billed=True, timed_out=True)
