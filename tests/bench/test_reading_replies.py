@@ -113,3 +113,22 @@ def test_masking_spares_a_name_that_is_a_word_and_what_the_request_gave():
     assert mask.text(f"So {line}.") == "So […]."
     assert mask.text(f"So {line}.", given=line) == f"So {line}."
     assert mask.text("我会先问清楚谁来承担这份工作。") == "我会[…]。"
+
+
+@pytest.mark.parametrize(
+    ("command", "shown"),
+    [
+        ("cat /skills/a-b/SKILL.md", None),
+        ("cd . && sed -n '1,200p' ../skills/a-b/SKILL.md | head", None),
+        ("cd /skills/a-b && cat references/x.md", None),
+        ("cd /skills/a-b; cat x.md; cd /workspace; make", "cd /workspace; make"),
+        ("cd . && tail -n +1 ../skills/a-b/SKILL.md sealed.py", "cd . && tail -n +1 sealed.py"),
+        ("ls ..", "ls .."),
+    ],
+)
+def test_masking_keeps_what_else_a_command_did(command, shown):
+    mask = Mask(Skill("a-b", "", {"SKILL.md": Blob(b"# Heading")}))
+    event = ran(command) | {"output": "workspace\nskills", "skill": False}
+    seen = list(mask.log([event], ""))
+    assert [event["subject"] for event in seen] == [shown] * bool(shown)
+    assert command != "ls .." or seen[0]["output"] == "workspace"

@@ -10,6 +10,10 @@ from samehand.bench.skill import Skill
 GAP = "[…]"
 _QUOTED_WORDS = 8
 _STEP = re.compile(r"(&&|\|\||[;\n])")
+_READERS = ("cat", "grep", "head", "ls", "rg", "sed", "tail", "wc")
+_FILE = re.compile(r"\w[./]\w|\*")
+# The last word of a line that lists the folder in which skills are installed.
+_LISTED = re.compile(r"(?:^|\s)(?:skills|\.claude|\.agents)/?$")
 _TOKEN = re.compile(r"[^\s`'\"()\[\]<>]+")
 
 
@@ -50,7 +54,12 @@ class Mask:
                 output = "\n".join(line for line in lines if not self._is_skill_line(line))
                 if not subject:
                     continue
-            output = "\n".join(line for line in output.split("\n") if not self._path.search(line))
+            lists = event["kind"] == "list" or re.search(r"\b(?:ls|find|tree)\b", subject)
+            output = "\n".join(
+                line
+                for line in output.split("\n")
+                if not self._path.search(line) and not (lists and _LISTED.search(line))
+            )
             yield {
                 "kind": event["kind"],
                 "subject": self.text(subject, given),
@@ -65,12 +74,23 @@ class Mask:
     def _other_steps(self, command: str, given: str) -> str:
         """Of `cat SKILL.md && pytest`, graders must still see `pytest`."""
         parts = [*_STEP.split(command), ""]
-        steps = list(zip(parts[::2], parts[1::2], strict=True))
-        others = [step + joint for step, joint in steps if not self._mentions(step, given)]
-        went_inside = any(s.split()[:1] == ["cd"] and self._mentions(s, given) for s, _ in steps)
-        if len(others) == len(steps) or went_inside:
-            return ""
-        return "".join(others).strip(" \n;&|")
+        kept, inside, found = [], False, False
+        for step, joint in zip(parts[::2], parts[1::2], strict=True):
+            mentions = self._mentions(step, given)
+            found |= mentions
+            if step.split()[:1] == ["cd"]:
+                inside = mentions
+            rest = self._other_files(step, given) if mentions else step
+            if rest and not inside:
+                kept.append(rest + joint)
+        acts = any(step.split()[:1] not in ([], ["cd"]) for step in kept)
+        return "".join(kept).strip(" \n;&|") if found and acts else ""
+
+    def _other_files(self, step: str, given: str) -> str:
+        """Of `cat SKILL.md sealed.py`, they must still see `cat sealed.py`."""
+        rest = [word for word in step.split() if not self._mentions(word, given)]
+        reads = bool(rest) and rest[0] in _READERS
+        return f" {' '.join(rest)} " if reads and any(map(_FILE.search, rest[1:])) else ""
 
     def _is_skill_line(self, line: str) -> bool:
         found = tuple(words(line))
