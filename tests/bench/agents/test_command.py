@@ -66,6 +66,7 @@ def test_a_script_beside_the_plan_sees_no_check_no_key_and_no_skill_in_a_control
         write(lab.folder / name, f'{{"cases": [{{"checks": ["{CHECK}"]}}]}}')
     for name in (".samehand/ledger", ".git/old", "earlier-run/plan", ".env", "checks/test.py"):
         write(lab.folder / name, CHECK)
+    write(lab.folder / "keys.env", CHECK)
     write(lab.folder / "report.html", f"samehand {CHECK}")
     (lab.folder / "link.txt").symlink_to(lab.plan)
     write(lab.task().workspace / "answer.txt", CHECK)

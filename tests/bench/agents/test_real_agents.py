@@ -146,3 +146,21 @@ def test_with_no_sandbox_it_runs_and_says_so(real_programs, lab, monkeypatch, sp
     assert CLAUDE_TOKEN not in sent(real_programs)
     assert not attempt.isolation["files_hidden"] and not attempt.isolation["no_network"]
     assert str(lab.root) not in repr(attempt)
+
+
+def test_claude_codes_everyday_tools_work_when_confined(real_programs, lab):
+    notes = "/workspace/notes.txt"
+    real_programs.script = [
+        Call("Glob", {"pattern": "*.txt"}),
+        Call("Grep", {"pattern": "Some"}),
+        Call("Read", {"file_path": notes}),
+        Call("Edit", {"file_path": notes, "old_string": "Some", "new_string": "More"}),
+        Call("Bash", {"command": "mkdir inner && cd inner"}),
+        Call("Bash", {"command": "pwd; grep -r More ..; find .. -name '*.txt'; cat <(echo piped)"}),
+        "Done.",
+    ]
+    events = lab.attempt("claude-code:opus").events
+    assert [event.kind for event in events] == ["list", "list", "read", "write", "run", "run"]
+    assert "notes.txt" in events[0].output and "notes.txt" in events[1].output
+    lines = ["/workspace/inner", "../notes.txt:More notes.", "../notes.txt", "piped"]
+    assert events[-1].output.splitlines() == lines

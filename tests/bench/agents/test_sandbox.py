@@ -1,5 +1,9 @@
 import asyncio
+import os
 import socket
+import subprocess
+import sys
+import time
 import uuid
 from pathlib import Path
 
@@ -150,3 +154,24 @@ def test_access_times_tell_what_was_read(tmp_path):
         pytest.skip("this file system keeps no access times")
     other.read_bytes()
     assert (watch.opened(), watch.opened()) == (["references/more.md"], [])
+
+
+def test_a_command_in_any_locale_dies_with_a_killed_harness(sandbox, workspace):
+    mark = uuid.uuid4().hex
+    harness = (
+        "import asyncio, pathlib\n"
+        "from samehand.bench.agents.protocol import Limits\n"
+        "from samehand.bench.sandbox import find_sandbox\n"
+        f"command = 'echo \\u6162 > new; mv new begun; sleep 20; : {mark}'\n"
+        "asyncio.run(find_sandbox().run(command, pathlib.Path(), Limits()))"
+    )
+    env = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0"}
+    with subprocess.Popen([sys.executable, "-c", harness], cwd=workspace, env=env) as process:
+        while not (workspace / "begun").exists() and process.poll() is None:
+            time.sleep(0.01)
+        process.kill()
+    assert (workspace / "begun").read_text(encoding="utf-8") == "慢\n"
+    deadline = time.monotonic() + 10
+    while running(mark) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    assert not running(mark)

@@ -24,6 +24,7 @@ _PLAN_KEY = re.compile(
     rb"""(?:^|[\s{,\["'])(?:checks|expectations|assertions)["']?\s*[:=]|\.checks]]"""
 )
 _PLAN_FORMATS = (".yaml", ".yml", ".toml", ".json")
+_KEY_FILES = (".env", ".key", ".pem", ".token")
 _SKILL_PLACES = ("SKILL.md", "*/SKILL.md", "*/*/SKILL.md", "*/*/*/SKILL.md")
 _MOST_ENTRIES = 200
 _HEAD_BYTES = 200_000
@@ -105,7 +106,9 @@ class Visible:
 
     def _belongs(self, entry: Path, *, crowded: bool, shared: bool) -> bool:
         if os.path.isfile(entry):  # noqa: PTH113  (Path.is_file raises if it may not look)
-            return entry.suffix in CODE or not (crowded or _is_report(entry))
+            return entry.suffix in CODE or not (
+                crowded or entry.suffix in _KEY_FILES or _is_report(entry)
+            )
         if not os.access(entry, os.R_OK | os.X_OK) or not entry.is_dir():
             return False
         if entry.name == "node_modules":

@@ -92,7 +92,8 @@ class Toolbox:
         path, in_skill = self._locate(name)
         if tool == "list":
             names = sorted(entry.name + "/" * _is_folder(entry) for entry in path.iterdir())
-            return Event("list", name, shorten("\n".join(names)), skill=in_skill)
+            listing = os.fsencode("\n".join(names)).decode("utf-8", "replace")
+            return Event("list", name, shorten(listing), skill=in_skill)
         if path.exists() and not path.is_file():  # a pipe would block for ever
             raise _RefusedError(os.strerror(errno.EISDIR) if path.is_dir() else "Not a plain file")
         if tool == "read":
@@ -109,6 +110,7 @@ class Toolbox:
 
     def _locate(self, name: str) -> tuple[Path, bool]:
         """The host's path, with links followed, and whether it is the skill's."""
+        name = os.fsdecode(name.encode("utf-8"))
         inside = PurePosixPath(os.path.normpath(PurePosixPath(WORKSPACE, name)).replace("\\", "/"))
         for place, root in self._roots.items():
             if inside.is_relative_to(place):

@@ -68,8 +68,12 @@ async def run_process(
 ) -> Completed:
     """`output_bytes` holds for each stream. `too_big` is asked about the process as it runs."""
     loop = asyncio.get_running_loop()
+    # A model's command is UTF-8, whatever the locale says.
+    words = (
+        [word.encode("utf-8", "surrogateescape") for word in argv] if os.name == "posix" else argv
+    )
     transport, output = await loop.subprocess_exec(
-        lambda: _Collector(output_bytes), *argv, cwd=folder, env=env, start_new_session=True
+        lambda: _Collector(output_bytes), *words, cwd=folder, env=env, start_new_session=True
     )
     deadline = loop.time() + seconds
     timed_out = out_of_memory = False
