@@ -233,3 +233,15 @@ def test_an_outside_reply_is_read_leniently():
     assert attempt.skill_read
     assert not any(attempt.isolation.values())
     assert read_reply("No log.", "outside:x", Path("skills/s")).skill_read is None
+
+
+def test_a_vain_try_does_not_contaminate_and_the_description_is_not_a_read(here):
+    description = "Helps with the wording of any letter that you may ever have to write."
+    (here / "plain-speech").mkdir()
+    text = SKILL.replace("Helps with wording.", description)
+    (here / "plain-speech/SKILL.md").write_text(text, encoding="utf-8")
+    response = f"{description} I found no /skills/plain-speech/SKILL.md"
+    attempt = Attempt("answered", response, skill_read=False, isolation={"files_hidden": True})
+    perform(frozen(here, [case("one")], controls="all"), lambda task: attempt)
+    assert report()["skill_read"]["read"] == 0
+    assert "contaminated" not in limit_ids()

@@ -1,6 +1,8 @@
 import json
+import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -149,3 +151,20 @@ def test_a_revision_must_face_its_parents_cases(here, grader, needs_sandbox):
     assert (result["new_cases"], result["also_changed"]) == (["two", "new"], [])
     assert "worse" in cli("bench", "compare", "run", "next", code=1).stdout
     cli("bench", "verify", "next")
+
+
+def test_names_and_text_beyond_ascii_work_in_the_c_locale(here):
+    write_plan(here, [case("one", files=[{"to": "快.txt", "text": "快"}])])
+    (here / "plain-speech/慢.md").write_text("慢 → ”ok”", encoding="utf-8")
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    agent = "command:cat *.txt $SAMEHAND_SKILL/*.md"
+    for step in (
+        ["freeze", "plan.yaml", "--out", "run"],
+        ["run", "run", "--agent", agent, "--no-sandbox"],
+    ):
+        command = [sys.executable, "-m", "samehand", "bench", *step]
+        subprocess.run(command, env=os.environ | locale, check=True, capture_output=True)
+    assert verify(here / "run")["verified"]
+    response = (here / "run/episodes/one/1/response.md").read_text(encoding="utf-8")
+    assert response.startswith("快")
+    assert response.endswith("慢 → ”ok”")

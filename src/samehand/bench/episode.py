@@ -41,7 +41,7 @@ def interrupted(detail: str) -> Done:
 
 
 def task_in(room: Path, job: Job, hidden: tuple[Path, ...] = ()) -> Task:
-    skill = room / "skills" / job.skill.name if job.skill else None
+    skill = trees.on_disk(room / "skills", job.skill.name) if job.skill else None
     return Task(job.id, job.request, room / "workspace", skill, job.told, job.limits, hidden)
 
 

@@ -12,7 +12,7 @@ from samehand.bench.plan_file import PlanFile
 from samehand.bench.run import Record, Run, now
 from samehand.bench.skill import Skill
 from samehand.bench.store import Store, json_bytes
-from samehand.bench.trees import Tree, sha256, tree_hash
+from samehand.bench.trees import Tree, name_of, sha256, tree_hash
 from samehand.errors import InputError
 from samehand.evidence.records import digest
 
@@ -131,7 +131,7 @@ def _nearby(paths: list[Path], run: Path) -> list[str]:
     """The originals, to hide from agents. A longer way round would describe this machine."""
     roots = [root for root in run.parents[:3] if root != root.parent]
     near = (path for path in paths if any(path.is_relative_to(root) for root in roots))
-    return sorted(Path(os.path.relpath(path, run)).as_posix() for path in near)
+    return sorted(name_of(Path(os.path.relpath(path, run)), Path()) for path in near)
 
 
 def _describe_parent(parent: Run, carried: list[str]) -> Record:

@@ -1,5 +1,6 @@
 """Finding runs of words that two texts share, whatever their case, spacing and punctuation."""
 
+import functools
 import re
 from collections.abc import Iterator
 
@@ -25,12 +26,14 @@ class Phrases:
 
     def spans(self, text: str, unless: str = "") -> Iterator[tuple[int, int]]:
         """Where the text has any of them. Runs that overlap are joined."""
-        found, allowed = list(_WORD.finditer(text)), self._runs_of(unless)
+        found = list(_WORD.finditer(text))
+        # Most texts have no such run, and `unless` can be long.
+        allowed = functools.cache(lambda: self._runs_of(unless))
         folded = [word[0].casefold() for word in found]
         start = end = 0
         for index in range(len(found) - self._length + 1):
             run = tuple(folded[index : index + self._length])
-            if run not in self._runs or run in allowed:
+            if run not in self._runs or run in allowed():
                 continue
             if end and found[index].start() > end:
                 yield start, end

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
+from itertools import chain, islice
 from pathlib import Path, PurePosixPath
 
 from samehand.bench import trees
@@ -33,7 +34,8 @@ class PlanFile:
             yield ("continuations", number), continuation
 
     def resolve(self, written: str) -> Path:
-        return (self.path.parent / Path(written.replace("\\", "/")).expanduser()).resolve()
+        path = trees.on_disk(Path(), written.replace("\\", "/"))
+        return (self.path.parent / path.expanduser()).resolve()
 
     def private_paths(self) -> set[Path]:
         """What gives the checks away, and so is never copied for an agent."""
@@ -59,7 +61,8 @@ class PlanFile:
         if file.source is None:
             return {str(file.to): trees.Blob((file.text or "").encode())}
         source = self.resolve(file.source)
-        target = PurePosixPath(file.to or source.name)
+        own_name = trees.name_of(source, source.parent)
+        target = PurePosixPath(file.to or own_name)
         if source.is_dir():
             found, _ = trees.read_folder(source, withheld)
             return {(target / name).as_posix(): blob for name, blob in found.items()}
@@ -67,7 +70,7 @@ class PlanFile:
             raise InputError(f"there is no file {file.source}. Paths are relative to the plan.")
         if source == self.path.resolve():
             raise InputError("the plan holds the checks, so it cannot be an input file.")
-        return {target.as_posix() if target.name else source.name: trees.read_blob(source)}
+        return {target.as_posix() if target.name else own_name: trees.read_blob(source)}
 
 
 def read_plan(path: Path) -> PlanFile:
@@ -76,8 +79,8 @@ def read_plan(path: Path) -> PlanFile:
     if isinstance(version, int):
         refuse_newer(version, SCHEMA, f"The plan {path}")
     file = PlanFile(path, structured.validate(located, Plan, str(path)), located)
-    if problems := [*_repeated_ids(file), *_broken_references(file)]:
-        raise InputError("\n".join(problems[:10]))
+    if problems := list(islice(chain(_repeated_ids(file), _broken_references(file)), 10)):
+        raise InputError("\n".join(problems))
     plan = file.plan
     count = (len(plan.cases) + len(plan.controlled) + len(plan.continuations)) * plan.repeats
     if count > MOST_EPISODES:

@@ -11,7 +11,7 @@ from typing import Any, Literal, Self
 from samehand.bench.plan import Case, Continuation, Plan
 from samehand.bench.skill import Skill
 from samehand.bench.store import Store, json_bytes, place
-from samehand.bench.trees import Blob, Tree
+from samehand.bench.trees import Blob, Tree, on_disk
 from samehand.evidence.records import digest
 
 Record = dict[str, Any]
@@ -82,7 +82,7 @@ class Run:
     def hidden(self) -> tuple[Path, ...]:
         """What no agent or replay may reach: this folder, and the originals of what it froze."""
         folder = self.store.folder.resolve()
-        sources = ((folder / source).resolve() for source in self.manifest["sources"])
+        sources = (on_disk(folder, source).resolve() for source in self.manifest["sources"])
         return (folder, *(source for source in sources if source.exists()))
 
     @cached_property

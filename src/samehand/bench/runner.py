@@ -75,7 +75,8 @@ class Runner:
         self.run, self.performer, self.tell = run, performer, tell
         self.tries = run.tries()
         self._agent = public_spec(performer.spec)
-        self._skill_phrases = Phrases(run.skill.text, COPIED_WORDS)
+        # An agent is shown the description without opening the skill.
+        self._skill_phrases = Phrases(run.skill.text, COPIED_WORDS, run.skill.description)
         self._interruptions, self._stopped = 0, False
 
     async def run_all(self, episodes: Sequence[Episode], concurrency: int) -> None:
@@ -167,6 +168,8 @@ class Runner:
         touched = attempt.skill_read or copied or any(event.skill for event in attempt.events)
         control = episode.condition == "control"
         path = re.compile(rf"(?<![\w-]){re.escape(self.run.skill.name)}[/\\]SKILL\.md")
+        # Where the skill was out of reach, a control that tried its path got nothing.
+        reached = not attempt.isolation.get("files_hidden") and path.search(seen)
         return {
             "status": attempt.status,
             "detail": attempt.detail,
@@ -178,7 +181,7 @@ class Runner:
             "cost": attempt.cost,
             "skill_read": True if touched else attempt.skill_read,
             "skill_edited": done.skill_edited,
-            "contaminated": control and bool(touched or path.search(seen)),
+            "contaminated": control and bool(touched or reached),
             "written": listing(done.changes.written),
             "deleted": done.changes.deleted,
             "not_kept": done.changes.not_kept,

@@ -15,6 +15,7 @@ from samehand.bench.plan import CRITICAL_FAILURES, SHARED_CHECKS, Case
 from samehand.bench.run import Record
 from samehand.bench.skill import Skill
 from samehand.bench.templates import render
+from samehand.bench.trees import name_of, on_disk
 from samehand.errors import InputError, NoVerdictError
 from samehand.evidence.files import write_text
 from samehand.routes.asker import Asker
@@ -46,7 +47,7 @@ class _Evals(BaseModel):
 
 
 def _relative(path: Path, plan: Path) -> str:
-    return Path(os.path.relpath(path.resolve(), plan.resolve().parent)).as_posix()
+    return name_of(Path(os.path.relpath(path.resolve(), plan.resolve().parent)), Path())
 
 
 def imported_cases(folder: Path, plan: Path) -> list[Record]:
@@ -78,7 +79,7 @@ def _check_text(check: str | dict[str, Any]) -> str:
 
 def _input_file(folder: Path, name: str, prompt: str, plan: Path) -> str | Record:
     """A prompt that gives a file's whole path must find it there."""
-    source = _relative(folder / name, plan)
+    source = _relative(on_disk(folder, name), plan)
     return {"from": source, "to": name} if "/" in name and name in prompt else source
 
 

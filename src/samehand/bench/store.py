@@ -5,11 +5,11 @@ import os
 import re
 import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
-from samehand.bench.trees import LITTER, sha256
+from samehand.bench.trees import LITTER, name_of, on_disk, sha256
 from samehand.errors import InputError
 from samehand.evidence.files import refuse_newer
 
@@ -51,6 +51,10 @@ class Store:
                 f"{folder} is not a run: it has no {SUMS}. Name the folder that "
                 "`samehand bench freeze PLAN --out RUN` made."
             )
+        if (folder / _PENDING / "lock").exists():
+            # Half-way through a command, a sound run would look damaged.
+            with _lock(folder):
+                pass
         return cls(folder, _read_sums(folder / SUMS))
 
     @classmethod
@@ -81,7 +85,7 @@ class Store:
     def read(self, name: str) -> bytes:
         problem = "added"
         if name in self.sums:
-            path = self.folder / name
+            path = on_disk(self.folder, name)
             data = path.read_bytes() if path.is_file() else None
             if data is not None and sha256(data) == self.sums[name]:
                 return data
@@ -106,8 +110,10 @@ class Store:
         """Each file that was edited, is missing, or was added."""
         present = set(self._walk())
         found = [(name, "added") for name in present - self.sums.keys()]
+        if (self.folder / SUMS).read_bytes() != _lines(self.sums):
+            found.append((SUMS, "edited"))
         for name, expected in self.sums.items():
-            path = self.folder / name
+            path = on_disk(self.folder, name)
             if not path.is_file():
                 found.append((name, "missing"))
             elif sha256(path.read_bytes()) != expected:
@@ -122,17 +128,9 @@ class Store:
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Be the one writer, of a run that is whole."""
-        from filelock import FileLock, Timeout
-
         pending = self.folder / _PENDING
         pending.mkdir(exist_ok=True)
-        try:
-            lock = FileLock(pending / "lock").acquire(timeout=0)
-        except Timeout:
-            raise InputError(
-                f"Another command is writing to {self.folder}. Wait for it to end."
-            ) from None
-        with lock:
+        with _lock(self.folder):
             try:
                 self._recover()
                 self.require_intact()
@@ -160,8 +158,9 @@ class Store:
         for batch in pending.glob("*.batch"):
             for number, name in enumerate(_read_sums(batch)):
                 if (pending / str(number)).exists():
-                    (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-                    (pending / str(number)).replace(self.folder / name)
+                    path = on_disk(self.folder, name)
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    (pending / str(number)).replace(path)
             with (self.folder / SUMS).open("r+b") as file:
                 file.seek(int(batch.stem))
                 file.write(batch.read_bytes())
@@ -177,7 +176,7 @@ class Store:
             links = {name for name in folders if Path(parent, name).is_symlink()}
             folders[:] = set(folders) - LITTER - ours
             for name in {*files, *links} - LITTER - ours:
-                yield Path(parent, name).relative_to(self.folder).as_posix()
+                yield name_of(Path(parent, name), self.folder)
 
     def _damaged(self, how: str) -> str:
         if any((self.folder / _PENDING).glob("*.batch")):
@@ -186,6 +185,15 @@ class Store:
             f"The run {self.folder} was changed by hand: {how}. `samehand bench verify` lists "
             "every change. Restore the run, or freeze a new one."
         )
+
+
+def _lock(folder: Path) -> AbstractContextManager[object]:
+    from filelock import FileLock, Timeout
+
+    try:
+        return FileLock(folder / _PENDING / "lock").acquire(timeout=0)
+    except Timeout:
+        raise InputError(f"Another command is writing to {folder}. Wait for it to end.") from None
 
 
 def _lines(sums: Mapping[str, str]) -> bytes:

@@ -40,6 +40,15 @@ def tree_hash(tree: Mapping[str, Blob]) -> str:
     return sha256("".join(f"{sha256(tree[name].data)}  {name}\n" for name in sorted(tree)).encode())
 
 
+def on_disk(folder: Path, name: str) -> Path:
+    """Names are UTF-8 in every locale, so that a run reads the same everywhere."""
+    return folder / os.fsdecode(name.encode("utf-8", "surrogateescape"))
+
+
+def name_of(path: Path, folder: Path) -> str:
+    return os.fsencode(path.relative_to(folder).as_posix()).decode("utf-8", "surrogateescape")
+
+
 def read_blob(path: Path) -> Blob:
     status = path.stat()
     if status.st_size > MOST_BYTES:
@@ -60,7 +69,7 @@ def read_folder(folder: Path, withheld: Collection[Path] = ()) -> tuple[Tree, li
     while pending:
         parent, ancestors = pending.pop()
         for path in sorted(parent.iterdir()):
-            name, real = path.relative_to(folder).as_posix(), Path(os.path.realpath(path))
+            name, real = name_of(path, folder), Path(os.path.realpath(path))
             if path.name in LITTER | _CACHES or real in ancestors:
                 continue
             if real in withheld or path.name == ".env" or _is_run(path):
@@ -96,7 +105,7 @@ def merge(tree: Tree, more: Mapping[str, Blob]) -> None:
 def write_tree(folder: Path, tree: Mapping[str, Blob], *, read_only: bool = False) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, blob in tree.items():
-        path = folder / name
+        path = on_disk(folder, name)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(blob.data)
         path.chmod((0o755 if blob.executable else 0o644) & (0o555 if read_only else 0o777))
@@ -117,7 +126,7 @@ def changes(folder: Path, before: Mapping[str, Blob], most_bytes: int) -> Change
         folders[:] = sorted(set(folders) - LITTER - _CACHES)
         for file in sorted({*files, *links} - LITTER):
             path = Path(parent, file)
-            name = path.relative_to(folder).as_posix()
+            name = name_of(path, folder)
             seen.add(name)
             old = before.get(name)
             blob = _read_left(path, max(most_bytes, len(old.data) if old else 0))

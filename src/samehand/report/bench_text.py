@@ -1,5 +1,6 @@
 """A skill benchmark's report, for the terminal."""
 
+import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -90,7 +91,7 @@ def _read(episode: Data) -> str:
 
 def _notes(attempt: Data) -> Iterator[str]:
     if attempt["detail"]:
-        yield " ".join(attempt["detail"].split())[:120].rstrip(".")
+        yield textwrap.shorten(attempt["detail"], 120, placeholder=" …").rstrip(".")
     yield from (item["id"] for item in attempt["critical"] if item["final"] == "yes")
     for mark in ("fail", "partial"):
         names = [check["id"] for check in attempt["checks"] if check["final"] == mark]

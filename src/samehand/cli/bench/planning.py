@@ -67,7 +67,7 @@ def init(
 @click.option("--strict", is_flag=True, help="Exit with 1 if there is any warning.")
 @json_option
 def lint(plan: Path, strict: bool, as_json: bool) -> None:
-    """Check a plan, and warn of requests that leak a check or the skill."""
+    """Check a plan, and warn of requests that give too much away."""
     file = read_plan(plan)
     warnings = linting.lint(file, freezing.check_files(file))
     if as_json:

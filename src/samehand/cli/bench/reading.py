@@ -17,7 +17,7 @@ run_argument = click.argument("folder", metavar="RUN", type=click.Path(path_type
 @run_argument
 @json_option
 def report(folder: Path, as_json: bool) -> None:
-    """Every first outcome, the pairs, the graders' record, and the limits."""
+    """Every first outcome, the pairs, the graders and the limits."""
     data = report_data(Run.open(folder))
     if as_json:
         print_json(data)
