@@ -13,9 +13,7 @@ from samehand.evidence.ledger import Ledger
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from support import mock_api
-
-__all__ = ["mock_api"]
+from support import mock_api as mock_api
 
 CLIENTS = Path(__file__).with_name("call_clients.py")
 AT_ONCE = 64

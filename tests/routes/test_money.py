@@ -1,4 +1,5 @@
 import pytest
+from genai_prices import Usage, calc_price
 from hypothesis import given
 from hypothesis import strategies as st
 from support.asking import ask_all, ask_one, in_turn, mock_asker, numbered
@@ -119,11 +120,33 @@ def test_progress_goes_to_standard_error(tmp_path, monkeypatch, capsys, is_termi
     assert ("\x1b[" in shown.err, shown.out) == (is_terminal, "")
 
 
-@pytest.mark.parametrize("spec", ["openai:gpt-5.5", "anthropic:claude-sonnet-4.5"])
+@pytest.mark.parametrize(
+    ("route", "provider", "model"),
+    [
+        ("openai", "openai", "gpt-5.5"),
+        ("anthropic", "anthropic", "claude-sonnet-4-5"),
+        ("gemini", "google", "gemini-2.5-pro"),
+        ("deepseek", "deepseek", "deepseek-chat"),
+        ("openrouter", "openrouter", "z-ai/glm-5.1"),
+    ],
+)
 @given(
     sent=st.integers(100, 400_000) | st.sampled_from([200_000, 200_001, 272_000, 272_001]),
     rest=st.tuples(st.integers(0, 32_000), st.integers(0, 50), st.integers(0, 50)),
 )
-def test_a_list_price_is_within_what_the_budget_sets_aside(spec, sent, rest):
-    tariff, tokens = tariff_of(Targets({}, {}).find(spec)), Tokens(sent, *rest)
-    assert tariff.cost(tokens) <= tariff.most(sent, tokens.output)
+def test_a_list_price_is_the_lists_own_figure(route, provider, model, sent, rest):
+    tariff, tokens = tariff_of(Targets({}, {}).find(f"{route}:{model}")), Tokens(sent, *rest)
+    usage = Usage(**{f"{name}_tokens": count for name, count in tokens._asdict().items()})
+    listed = calc_price(usage, model, provider_id=provider).total_price
+    assert tariff.cost(tokens) == pytest.approx(float(listed))
+    assert tariff.cost(tokens) <= tariff.most(sent, tokens.output) + 1e-12
+
+
+def test_the_budget_that_a_dry_run_names_is_enough_if_its_estimate_holds(tmp_path):
+    questions, model = numbered(3, prefix="word " * 4000), {"price": PRICED["price"]}
+    with MockApi(Reply("Yes", output_tokens=400)) as api:
+        asker = mock_asker(tmp_path, api, model=model, dry_run=True)
+        ask_all(asker, questions)
+        budget = float(spend_lines(asker.spend(), dry_run=True)[-1].split("$")[1].split()[0])
+        results = ask_all(mock_asker(tmp_path, api, model=model, budget=budget), questions)
+    assert all(isinstance(result, Answer) for result in results)

@@ -1,5 +1,6 @@
 """What a run spent, or would spend, for the terminal and as JSON."""
 
+import math
 from typing import Any
 
 from samehand.report.plain import columns
@@ -25,6 +26,12 @@ def spend_lines(spend: Spend, *, dry_run: bool) -> list[str]:
         most = sum(model.most_cost for model in models.values())
         bound = f": up to {dollars(most)} if every reply ran to its cap" if spend.cost else ""
         lines.append(f"The tokens are estimates. A model that reasons writes more{bound}.")
+        if spend.cost:
+            room = spend.cost + max(model.dearest_call for model in models.values())
+            lines.append(
+                f"A --budget needs room for one call at its dearest: at least "
+                f"${math.ceil(room * 100) / 100:,.2f} in all."
+            )
     return lines
 
 

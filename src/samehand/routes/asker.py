@@ -12,7 +12,7 @@ from samehand.evidence.claims import Claims
 from samehand.evidence.ledger import Ledger
 from samehand.routes import calls, probing, tokens
 from samehand.routes.bodies import USUAL_CAP
-from samehand.routes.budget import Budget
+from samehand.routes.budget import Budget, least_cap
 from samehand.routes.caller import Caller, Shared, require_price, transport_of
 from samehand.routes.config import ModelConfig, RouteConfig
 from samehand.routes.prices import tariff_of
@@ -145,10 +145,12 @@ class Asker:
             account = self._spend.models.get(question.model) or self._spend.models.setdefault(
                 question.model, ModelSpend()
             )
+            account.unfinished += 1
             result = await self._ask_once(question, target, account)
         except SamehandError as error:
             self._shared.fatal = self._shared.fatal or error
             raise
+        account.unfinished -= 1
         self._progress.done += 1
         if isinstance(result, Answer):
             account.answered += 1
@@ -206,13 +208,16 @@ class Asker:
         tariff, cap = tariff_of(target), target.config.max_tokens or USUAL_CAP
         if self._spend.budget is not None:
             require_price(target, tariff)
-        likely = Tokens(tokens.input_size(question).likely, min(question.expected_tokens, cap))
+        size = tokens.input_size(question)
+        likely = Tokens(size.likely, min(question.expected_tokens, cap))
         account.calls += 1
         if tariff is None:
             account.charge(likely, None, None)
         else:
             account.charge(likely, tariff.cost(likely), tariff.source)
             account.most_cost += tariff.cost(likely._replace(output=cap)) or 0
+            dearest = tariff.most(size.most, least_cap(question, cap))
+            account.dearest_call = max(account.dearest_call, dearest)
 
     def _caller(self, target: Target, account: ModelSpend) -> Caller:
         name = target.endpoint.name

@@ -8,10 +8,17 @@ import bisect
 from collections.abc import Callable
 from typing import NamedTuple
 
+from samehand.routes.question import Question
+
 
 class Hold(NamedTuple):
     amount: float
     cap: int
+
+
+def least_cap(question: Question, cap: int) -> int:
+    """The smallest output cap that is worth paying for the prompt."""
+    return min(2 * question.expected_tokens, cap)
 
 
 class Budget:
@@ -26,7 +33,7 @@ class Budget:
     def left(self) -> float:
         return self.limit - self._spent - sum(hold.amount for hold in self._holds)
 
-    async def hold(self, most: Callable[[int], float], cap: int, least_cap: int) -> Hold | None:
+    async def hold(self, most: Callable[[int], float], cap: int, least: int) -> Hold | None:
         """Set aside `most(cap)`. The last of the money buys a smaller cap, or nothing."""
         amount = most(cap)
         if amount == 0:
@@ -38,7 +45,7 @@ class Budget:
                 await self._settled.wait()
             if amount > self.left:
                 fits = bisect.bisect_right(range(cap), self.left, key=most) - 1
-                if fits < min(least_cap, cap):
+                if fits < least:
                     return None
                 amount, cap = most(fits), fits
             self._holds.append(Hold(amount, cap))

@@ -11,7 +11,7 @@ from samehand.evidence.claims import Claims
 from samehand.evidence.ledger import Ledger
 from samehand.routes import calls, tokens
 from samehand.routes.bodies import USUAL_CAP, Dialect
-from samehand.routes.budget import Budget
+from samehand.routes.budget import Budget, least_cap
 from samehand.routes.prices import Tariff, tariff_of
 from samehand.routes.question import Answer, Cause, Failure, Question
 from samehand.routes.readings import Fault, Reading
@@ -166,8 +166,7 @@ class Caller:
         def most(written: int) -> float:
             return tariff.most(size.most, written) * self._markup
 
-        least_cap = min(2 * question.expected_tokens, cap)
-        hold = await budget.hold(most, cap, least_cap)
+        hold = await budget.hold(most, cap, least_cap(question, cap))
         if hold is None:
             return Failure(
                 Cause.BUDGET,

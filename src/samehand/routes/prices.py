@@ -3,6 +3,7 @@
 import functools
 import re
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from samehand.routes import model_names
@@ -35,25 +36,44 @@ class OwnPrice:
 
 @dataclass(frozen=True)
 class ListPrice:
-    model: Any
-    provider: Any
+    model: Any  # genai_prices.types.ModelInfo
     source = "list"
 
     def cost(self, tokens: Tokens) -> float | None:
         if tokens.input is None or tokens.output is None:
             return None
-        return float(self.model.calc_price(_usage(tokens), self.provider).total_price)
+        return _total(self.model.get_prices(datetime.now(UTC)), tokens)
 
     def most(self, sent: int, written: int) -> float:
         """At the dearest rate that can apply while the call is out: some change by the hour."""
-        prices = self.model.prices
-        timed = prices if isinstance(prices, list) else []
-        hourly = [rate.prices for rate in timed if hasattr(rate.constraint, "start_time")]
+        now = datetime.now(UTC)
         extremes = Tokens(sent, written), Tokens(sent, written, cache_write=sent)
         return max(
-            *(self.cost(tokens) or 0 for tokens in extremes),
-            *(float(rate.calc_price(_usage(extremes[0]))["total_price"]) for rate in hourly),
+            _total(self.model.get_prices(moment), tokens)
+            for moment in (now, now + timedelta(hours=1))
+            for tokens in extremes
         )
+
+
+def _total(rates: Any, tokens: Tokens) -> float:
+    """The list's own sum handles audio and images too, and is a tenth of a call's CPU."""
+    sent = tokens.input or 0
+
+    def rate(name: str, otherwise: float = 0) -> float:
+        price: Any = getattr(rates, name, None)
+        if hasattr(price, "tiers"):
+            reached = [tier.price for tier in price.tiers if sent > tier.start]
+            price = reached[-1] if reached else price.base
+        return otherwise if price is None else float(price)
+
+    fresh = rate("input_mtok")
+    by_token = (
+        (sent - tokens.cache_read - tokens.cache_write) * fresh
+        + tokens.cache_read * rate("cache_read_mtok", fresh)
+        + tokens.cache_write * rate("cache_write_mtok", fresh)
+        + (tokens.output or 0) * rate("output_mtok")
+    )
+    return by_token / _MILLION + rate("requests_kcount") / 1000
 
 
 Tariff = OwnPrice | ListPrice
@@ -88,20 +108,9 @@ def _listed(provider: str, model: str) -> ListPrice | None:
     # The list matches by prefix, and would give a new version an older one's price.
     is_same = _version(found.model.id) == _version(model)
     is_priced = found.total_price > 0 or model.endswith(":free")
-    return ListPrice(found.model, found.provider) if is_same and is_priced else None
+    return ListPrice(found.model) if is_same and is_priced else None
 
 
 def _version(model: str) -> list[str]:
     undated = re.sub(r"-(\d{4}-\d\d-\d\d|\d{8}|\d\d-\d{2,4}|\d{3,4})\b", "", model)
     return [number for number in re.findall(r"\d+", undated) if number != "0"]
-
-
-def _usage(tokens: Tokens) -> Any:
-    from genai_prices import Usage
-
-    return Usage(
-        input_tokens=tokens.input,
-        output_tokens=tokens.output,
-        cache_read_tokens=tokens.cache_read,
-        cache_write_tokens=tokens.cache_write,
-    )

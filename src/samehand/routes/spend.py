@@ -11,6 +11,7 @@ class ModelSpend:
     failed: int = 0
     reused: int = 0
     waiting: int = 0
+    unfinished: int = 0
     calls: int = 0  # requests sent, with the retries
     retried: int = 0
     input_tokens: int = 0
@@ -20,12 +21,13 @@ class ModelSpend:
     unpriced: int = 0  # calls that were billed at an unknown price
     lost: int = 0  # calls that broke off, and may have been billed
     most_cost: float = 0.0  # in a dry run: if every reply ran to its cap
+    dearest_call: float = 0.0  # in a dry run: what a budget must be able to set aside
     price_sources: set[str] = field(default_factory=set)  # reported, configured or list
     notes: dict[str, None] = field(default_factory=dict)  # in order, each once
 
     @property
     def asked(self) -> int:
-        return self.answered + self.failed + self.waiting
+        return self.answered + self.failed + self.waiting + self.unfinished
 
     @property
     def cost(self) -> float | None:

@@ -5,6 +5,7 @@ as it was sent.
 """
 
 import asyncio
+import functools
 import json
 import os
 import re
@@ -120,7 +121,17 @@ class Transport:
             limits=httpx2.Limits(max_connections=0, keepalive_expiry=30),  # 0: the caller limits
             event_hooks={"request": [self._set_headers], "response": [self._bound]},
         )
-        return client(
+        kept = self._kept | {"authorization"}
+
+        class Lean(client):  # type: ignore[misc]
+            """Building the headers that the hook drops would be a tenth of a call's CPU."""
+
+            @functools.cached_property
+            def default_headers(self) -> dict[str, Any]:
+                usual = {**super().default_headers, "User-Agent": "samehand"}
+                return {name: value for name, value in usual.items() if name.lower() in kept}
+
+        return Lean(
             api_key="set-in-the-request-hook",
             base_url=self._route.url,
             http_client=http,
