@@ -217,7 +217,7 @@ def entry(key, lang, sorted_words, known, ranks, counts, ordinary, dictionary):
         return "10-00" if seen else None
     common = commonness(small) if is_word else 0
     sort = sort if proper > 0.15 or listed else "-"
-    capitalised = commonness(capital) if capital < RARE and lang != "de" or not is_word else 0
+    capitalised = commonness(capital) if (capital < RARE and lang != "de") or not is_word else 0
     attested = bool(listed) + 2 * (word in dictionary)
     return f"{common}{round(9 * proper)}{sort}{capitalised}{attested}"
 
@@ -246,7 +246,7 @@ def build(corpus, models, dictionary, lang):
 
 
 def spelling_weights(entries, ranks):
-    """A byte for each bucket of letter runs: how much it speaks for a name, with 128 for nothing."""
+    """A byte for each bucket of letter runs: above 128, it speaks for a name."""
     # Rare words are the ones most like those that the list lacks.
     rare = {
         k: c

@@ -1,4 +1,4 @@
-"""Turn LAC's guesses into training labels: pool them over a work, then apply chinese_labels.toml."""
+"""Turn LAC's guesses into labels: pool them over a work, then apply chinese_labels.toml."""
 
 import re
 import tomllib

@@ -2,7 +2,7 @@
 
     python scripts/names/train_word_weights.py CORPUS [--check]
 
-Run it after build_word_lists.py, and after any change to the cues. --check writes nothing, and
+Run it after build_word_lists.py, and after any change to the cues. --check also
 lists the errors on training authors left out in turn. Needs scikit-learn and samehand.
 """
 
@@ -26,6 +26,7 @@ from samehand.text.names.weighing import describe_use, rule_on
 
 LABELS = tomllib.loads(Path(__file__).with_name("word_labels.toml").read_text(encoding="utf-8"))
 NETWORKS = 3
+PERSONAL = (Cue.HONORIFIC, Cue.TITLED, Cue.SPEAKS, Cue.AFTER_NAME, Cue.OWNS)
 
 
 def examples(corpus, lang):
@@ -46,7 +47,8 @@ def variations(found, lang, chance):
     name_like = [word for word in words if describe(word, lang).sort in "mfs" and len(word) < 9]
     short = [word for word in words if len(word) < 8 and describe(word, lang).common < 7]
     for author, evidence, is_name, _ in found:
-        if is_name and evidence.cues[Cue.INSIDE] and chance.random() < 0.25:
+        shown = evidence.cues[Cue.INSIDE] > 1 or any(evidence.cues[cue] for cue in PERSONAL)
+        if is_name and shown and chance.random() < 0.25:
             word = chance.choice(name_like if chance.random() < 0.6 else short)
             lower_case = (
                 0 if lang == "de" else chance.choice([0, 0, 0, 1, evidence.cues[Cue.SEEN] // 2])
@@ -118,7 +120,6 @@ def main():
     labels = np.array([case[3] for case in cases])
     if "--check" in sys.argv:
         check(cases, rows, labels)
-        return
     weights = {
         name: np.round(value.astype("d"), 3).tolist() for name, value in fit(rows, labels).items()
     }

@@ -49,7 +49,9 @@ def gather(
             if (word, plural) not in stems:
                 stems[word, plural] = _stem(word, plural, lang, present, name_map)
             name, ending = stems[word, plural]
-            pooled[name].update(cues - {Cue.DETERMINED} | {Cue.INFLECTED} if ending else cues)
+            pooled[name].update(
+                cues - {Cue.DETERMINED, Cue.AFTER_ARTICLE} | {Cue.INFLECTED} if ending else cues
+            )
             uses[-1].append(Use(capital, cues, name, ending))
     return uses, {
         name: Evidence(name, describe(name, lang), cues, lower_case[name.lower()])
@@ -113,18 +115,23 @@ def _stem(
     if entry and (entry.sort == "d" or (entry.common > 1 and entry.proper < 4)):
         return word, ""
     endings = (*_GERMAN_ENDINGS, *_GERMAN_HEADS) if lang == "de" else ("s", "es") * plural
-    for ending in endings:
-        stem = word.removesuffix(ending)
-        if stem == word or len(stem) < 3 or stem.lower() in word_set(lang, "never"):
-            continue
+    if lang == "de" and word in word_set(lang, "male", "female", "country"):
+        return word, ""  # Andreas is no genitive of Andrea.
+    splits = [
+        (stem, ending)
+        for ending in endings
+        if len(word) > len(stem := word.removesuffix(ending)) > 2
+        if stem.lower() not in word_set(lang, "never")
+    ]
+    for stem, ending in splits:
         if stem in name_map.kinds or stem in name_map.kept:
-            is_name = True
-        else:
-            known = describe(stem, lang)
-            listed = known.sort != "?" and lang == "de" and entry is None and ending != "n"
-            is_name = known.proper > 5 and (stem in present or listed)
-        # Andreas is no genitive of Andrea.
-        own_name = lang == "de" and word in word_set(lang, "male", "female", "country")
-        if is_name and not own_name:
+            return stem, ending
+    # The shortest stem first: Mariens belongs to Marie, even where Marien occurs too.
+    splits.sort(key=lambda split: (split[0] not in present, len(split[0])))
+    for stem, ending in splits:
+        known = describe(stem, lang)
+        listed = known.sort != "?" and lang == "de" and entry is None and ending[0] == "s"
+        given = known.sort in "mf" and known.attested and lang == "de" and entry is None
+        if known.proper > 5 and (stem in present or listed or given):
             return stem, ending
     return word, ""

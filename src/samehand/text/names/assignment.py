@@ -99,7 +99,7 @@ def _parts(name: str) -> set[str]:
 
 
 def _units(text: str) -> frozenset[str]:
-    """The words of a text as written, without a final s too, and its pairs of Chinese characters."""
+    """A text's words as written, also without a final s, and its pairs of Chinese characters."""
     words = words_of(text)
     words |= {word.title() for word in words if word.isupper()}
     words |= {word[:-1] for word in words if word.endswith("s") and word[0].isupper()}

@@ -54,7 +54,7 @@ def words_of(text: str) -> set[str]:
 
 def scan(text: str, lang: str, lower_case: Counter[str]) -> list[Capital]:
     """Also adds the words that the text writes in lower case to `lower_case`."""
-    abbreviations = word_set(lang, "honorifics", "titles") & _ABBREVIATED
+    abbreviations = word_set(lang, "abbreviated")
     pronouns = word_set(lang, "male_words", "female_words") - word_set(lang, "titles")
     headings = _headings(text, lang)
     found: list[Capital] = []
@@ -98,11 +98,6 @@ def scan(text: str, lang: str, lower_case: Counter[str]) -> list[Capital]:
     return found
 
 
-_ABBREVIATED = frozenset(
-    "mr mrs ms dr st ste prof rev capt lieut col gen sgt m mm messrs hr fr frl".split()
-)
-
-
 def _unshouted(word: str) -> str:
     return f"Mc{word[2:].title()}" if word.startswith("MC") else word.title()
 
@@ -124,7 +119,7 @@ def _is_initial(before: tuple[str, ...]) -> bool:
 def _opens(gap: str) -> bool:
     # In Chinese text, only what follows the last character bears on a word in Latin letters.
     gap = _LAST_MARKS.split(gap[-60:].replace("\r", ""))[-1]
-    return bool(_OPENING.search(gap)) or gap.strip(HIDDEN + " \n") == "" and HIDDEN in gap
+    return bool(_OPENING.search(gap)) or (gap.strip(HIDDEN + " \n") == "" and HIDDEN in gap)
 
 
 def _is_code(text: str, start: int, end: int) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from samehand.text.names import chinese_tagger
 from samehand.text.names.chinese_forms import HAN, is_rank, is_surname, role_of, split_person
 from samehand.text.names.chinese_script import fold
-from samehand.text.names.lexicon import lists
+from samehand.text.names.lexicon import lists, word_set
 from samehand.text.names.name_map import NameMap
 from samehand.text.names.results import Findings, Hit, Kind
 
@@ -138,6 +138,9 @@ def _single_characters(
     """Surnames alone, as in 老王 and 王先生, and given names of one character."""
     parts = {part for name in people for part in split_person(name) if len(part) == 1}
     guessed = {start for start, name in guesses if len(name) == 1}
+    parts |= {
+        tagged.text[i] for i in guessed if tagged.inside[i] > SURE and is_surname(tagged.text[i])
+    }
     surnames = "".join(sorted(filter(is_surname, parts)))
     addressed = set()
     if surnames:
@@ -151,8 +154,10 @@ def _single_characters(
         use = tagged.use(start, tagged.text[start])
         belief = use.inside * (1.2 if use.name in parts else 1 if is_surname(use.name) else 0.6)
         belief -= 0.5 * (use.name == "伊" and start not in addressed)  # an old word for "she"
-        if start in addressed and not tagged.cuts_a_word(use):
-            belief += 0.4
+        # The dictionary has 小王 and 王先生 as words, but also 小时 and 高家.
+        only_a_surname = fold(use.name) in word_set("zh", "plain_surnames")
+        if start in addressed and (only_a_surname or not tagged.cuts_a_word(use)):
+            belief += 0.6 if only_a_surname else 0.4
         yield use.exact, belief, use
 
 

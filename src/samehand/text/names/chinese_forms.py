@@ -25,7 +25,7 @@ def is_foreign(name: str) -> bool:
         return True
     if is_surname(name[0]) and len(name) < 4:
         return spelt == len(name) and name[-1] in "尔斯特顿姆兹"
-    return len(name) > 1 and spelt == len(name) and name[0] != "阿" or spelt > 2
+    return (len(name) > 1 and spelt == len(name) and name[0] != "阿") or spelt > 2
 
 
 def split_person(name: str) -> tuple[str, str]:
@@ -64,7 +64,8 @@ def _candidates(name: str, role: Role) -> Iterator[str]:
     if _LETTERED.fullmatch(name):
         yield from (name[0] + letter for letter in walk("BCDFGHJKLMNPRTVWZ", seed))
     if role == "surname":
-        for key in ("surname", "rare_surname")[: 2 * (len(name) == 1)] + ("compound_surname",):
+        single = ("surname", "rare_surname") if len(name) == 1 else ()
+        for key in (*single, "compound_surname"):
             yield from walk(written[key][:260], seed, 260)
     if role == "country":
         alike = [new for new in written["country"] if len(new) == len(name)]

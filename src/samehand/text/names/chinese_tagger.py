@@ -18,7 +18,8 @@ PAIR_BUCKETS = 40_009
 DILATIONS = (1, 2, 1, 4)
 # Columns of the result: outside a name, then first and later character of each kind of name.
 TAGS = ("O", "B-person", "I-person", "B-place", "I-place", "B-term", "I-term")
-_WORD_TAGS = "? plain nr nrt nrfg ns nt nz n v a d m q r p c u t f s i l j b z x e y".split()
+_WORD_TAGS = ("?", "plain", "nr", "nrt", "nrfg", "ns", "nt", "nz", *"nvadmqrpcutfsiljbzxey")
+# A character has one of 12 places in a word: alone, or by position in a word of 2, 3, 4 or more.
 WORD_FEATURES = 12 * len(_WORD_TAGS)
 _CHUNK = 4096
 

@@ -23,6 +23,7 @@ class Cue(Enum):
     SPEAKS = auto()
     OWNS = auto()
     PLACED = auto()
+    AFTER_ARTICLE = auto()  # determined, with no adjective between
     BEFORE_VERB = auto()
     AFTER_PARTICLE = auto()
     AFTER_INFLECTED = auto()  # in German, after what may be an adjective
@@ -48,6 +49,7 @@ def cues_of(capital: Capital, lang: str) -> set[Cue]:
         Cue.SPEAKS: not determined and (previous in speech or capital.after in speech),
         Cue.OWNS: lang == "en" and capital.tail[:2] in ("'s", "’s") and not determined,
         Cue.PLACED: previous in word_set(lang, "place_prepositions", "place_words"),
+        Cue.AFTER_ARTICLE: determined and previous in word_set(lang, "articles"),
         Cue.BEFORE_VERB: not determined and capital.after in word_set(lang, "verbs"),
         Cue.AFTER_PARTICLE: previous in word_set(lang, "particles"),
         Cue.AFTER_INFLECTED: lang == "de" and not determined and _may_be_adjective(previous),

@@ -72,7 +72,7 @@ def _phrases(name_map: NameMap, lang: str) -> frozenset[str]:
     return word_set(lang, "phrases") | {
         name
         for name in (*name_map.kinds, *name_map.kept)
-        if not (name[0].isupper() and _ONE_CAPITALISED_WORD.fullmatch(name) or IS_CHINESE(name))
+        if not ((name[0].isupper() and _ONE_CAPITALISED_WORD.fullmatch(name)) or IS_CHINESE(name))
     }
 
 

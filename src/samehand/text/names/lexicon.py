@@ -55,5 +55,5 @@ def look_up(word: str, lang: str) -> Entry | None:
     index = bisect_left(lines, key)
     if index == len(lines) or not lines[index].startswith(key):
         return None
-    common, proper, sort, *more = lines[index][len(key) :].decode("ascii")
-    return Entry(int(common), int(proper), sort, *map(int, more))
+    code = lines[index][len(key) :].decode("ascii")
+    return Entry(int(code[0]), int(code[1]), code[2], int(code[3]), int(code[4]))

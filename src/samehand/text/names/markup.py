@@ -15,7 +15,8 @@ _CODE_ELEMENT = re.compile(r"<(/?)(pre|code|script|style)\b", re.IGNORECASE)
 # Every repeat is bounded, so that an opening mark that never closes costs little.
 _INLINE = re.compile(
     r"""
-    (?<!`)(`{1,3})(?!`)(?:[^`'\r\n]|'(?![\s,.;:!?]*(?:\s`|'))|\r?\n(?!\r?\n)|(?<!`)(?!\1(?!`))`+){1,300}?(?<!`)\1(?!`)
+    # Code between backticks, but not `a quotation,' as older files write it.
+    (?<!`)(`{1,3})(?!`)(?:(?![,.;!?]''?\s|\n\r?\n)[\s\S]){1,300}?(?<!`)\1(?!`)
     | (?<=\])\([^\s()]{0,2000}+(?:\([^\s()]{0,200}+\)[^\s()]{0,500}+){0,5}(?:\)|(?=\s+["']))
     | (?<=\])\(<[^<>\n]{1,500}+>\)
     | (?<=\])\[[^\[\]\n]{1,200}+\]
@@ -62,7 +63,8 @@ def _hide_fields(front_matter: re.Match[str]) -> str:
 def _hide_blocks(text: str) -> str:
     lines = text.splitlines(keepends=True)
     closers = {m[1]: i for i, line in enumerate(lines) if (m := _FENCE.match(line))}
-    fence, indented, after_blank = "", [], True
+    indented: list[int] = []
+    fence, after_blank = "", True
     for index, line in enumerate(lines):
         mark = _FENCE.match(line)
         if fence:

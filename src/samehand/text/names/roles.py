@@ -5,28 +5,44 @@ from samehand.text.names.lexicon import word_set
 from samehand.text.names.results import Role
 from samehand.text.names.weighing import Evidence
 
+_FEMALE_ENDINGS = ("a", "ine", "ette", "elle", "ilde", "inde", "enne", "anne", "ise", "ie")
+
 
 def role_of(evidence: Evidence, lang: str) -> Role:
     word, entry, cues, _ = evidence
     personal = cues[Cue.HONORIFIC] + cues[Cue.SPEAKS] + cues[Cue.TITLED] + cues[Cue.AFTER_NAME]
     if not personal and word in word_set(lang, "river", "masculine_river"):
         return "river"
-    if entry.sort == "c" and 3 * personal <= cues[Cue.SEEN]:
+    country = entry.sort == "c" or word in word_set(lang, "country", "article_country")
+    if country and 3 * personal <= cues[Cue.SEEN]:
         return "country"
-    if cues[Cue.AFTER_NAME] > cues[Cue.BEFORE_NAME] and 5 * cues[Cue.AFTER_NAME] > cues[Cue.SEEN]:
-        return "surname"
-    placed = cues[Cue.PLACED] + cues[Cue.BEFORE_GENERIC]
     if entry.sort == "t" and not personal:
         return "term"
-    if placed > 2 * personal and 3 * placed >= cues[Cue.SEEN] or entry.sort == "p" and not personal:
+    placed = cues[Cue.PLACED] + cues[Cue.BEFORE_GENERIC]
+    given = word in word_set(lang, "male", "female") or (entry.sort in "mf" and entry.attested)
+    if placed > 2 * personal and (3 - 2 * given) * placed >= cues[Cue.SEEN] + given:
         return "town"
-    if entry.sort in "mf":
-        return "male" if entry.sort == "m" else "female"
-    if cues[Cue.HONORIFIC] + cues[Cue.TITLED] > 2 * cues[Cue.GIVEN_TITLE]:
-        return "surname"
-    leaning = cues[Cue.FEMALE] - cues[Cue.MALE] + 2 * word.endswith(("a", "ine", "ette", "elle"))
-    if leaning > 1 and entry.sort != "s" or leaning > 3:
+    return "town" if entry.sort == "p" and not personal else _role_of_person(evidence)
+
+
+def _role_of_person(evidence: Evidence) -> Role:
+    word, entry, cues, _ = evidence
+    seen = cues[Cue.SEEN]
+    if entry.sort == "f" and entry.attested:
         return "female"
-    if cues[Cue.GIVEN_TITLE] or cues[Cue.BEFORE_NAME] > cues[Cue.SEEN] / 3:
+    follows = cues[Cue.AFTER_NAME] - cues[Cue.HYPHENED] * (entry.sort == "m")
+    if follows > cues[Cue.BEFORE_NAME] and 5 * follows > seen:
+        return "surname"
+    if entry.sort == "m" and entry.attested:
         return "male"
-    return "term" if entry.proper < 5 and not personal else "surname"
+    if cues[Cue.HONORIFIC] + cues[Cue.TITLED] > 2 * cues[Cue.GIVEN_TITLE] + seen / 10:
+        return "surname"
+    # The pronouns that follow a name are a weak sign, which grows with the length of the text.
+    female = (cues[Cue.FEMALE] - cues[Cue.MALE]) / seen**0.5 + 1.5 * word.endswith(_FEMALE_ENDINGS)
+    if female + {"f": 1.5, "m": -1, "s": -0.7}.get(entry.sort, 0) > 0.9:
+        return "female"
+    if entry.sort == "m" or cues[Cue.GIVEN_TITLE] or cues[Cue.BEFORE_NAME] > seen / 3:
+        return "male"
+    inner_capital = not word[1:].islower() and not word.startswith(("Mc", "Mac", "O'"))
+    personal = cues[Cue.SPEAKS] or cues[Cue.MALE] or cues[Cue.FEMALE]
+    return "term" if inner_capital or (entry.proper < 5 and not personal) else "surname"

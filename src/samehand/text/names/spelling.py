@@ -16,6 +16,11 @@ _ACCENTS = str.maketrans("EAIO", "ÉÂÎÔ")
 _NUMERAL = re.compile(r"(?=[IVXLC]{2})C{0,3}(X[CL]|L?X{0,3})(I[XV]|V?I{0,3})(E|TH)?")
 
 
+def is_abbreviation(word: str) -> bool:
+    """APIs, GHz and the names of exceptions in program code."""
+    return bool(re.fullmatch(r"[A-Z]{2,}[a-z]|\w+(?:Error|Exception|Warning)s?", word))
+
+
 def is_numeral(word: str) -> bool:
     """Roman numerals, as in Louis XIV and the XIXe siècle; but Li and Xi are names."""
     return word not in ("Li", "Xi", "Vi", "Liv", "Live", "Vie", "Lie") and bool(
@@ -92,3 +97,20 @@ def name_likeness(word: str, lang: str) -> float:
     """The log odds that a rare word spelt like this is a name."""
     runs = letter_runs(word)
     return (sum(map(_run_weights(lang).__getitem__, runs)) - 128 * len(runs)) / 8
+
+
+@lru_cache(maxsize=1 << 16)
+def spelling_signs(word: str, lang: str) -> tuple[bool, ...]:
+    parts = re.findall("[A-Z][^A-Z]*", word)
+    joined = len(parts) > 1 and not word.startswith(("Mc", "Mac", "Fitz", "O'", "M'"))
+    # Famous names are spelt alike in many languages, and the English list knows the most.
+    english = (lang != "en" and look_up(word, "en")) or Entry(1, 0, "-")
+    return (
+        joined,
+        joined and all(describe(part, lang).common > 2 and len(part) > 2 for part in parts),
+        len(word) > 5 and word.endswith(lists(lang)["nation_endings"]),
+        not english.common,
+        not english.common and english.attested > 0,
+        lang == "de" and any(look_up(word + ending, lang) for ending in ("e", "en", "es", "in")),
+        lang == "de" and word.endswith(lists(lang)["name_endings"]),
+    )

@@ -1,7 +1,8 @@
 """Weigh the evidence on a capitalised word. A weight above zero makes it a name.
 
 A word is weighed once, on every use of it in the pooled text, by a few rules and a small network
-that scripts/names trains. If it is also an ordinary word (Will, Pierre, Koch), each use is then weighed on its own context.
+that scripts/names trains. If it is also an ordinary word (Will, Pierre, Koch), each use is then
+weighed on its own context.
 """
 
 import json
@@ -14,9 +15,11 @@ from typing import Any, NamedTuple
 from samehand.text.names.capitals import Capital
 from samehand.text.names.cues import Cue
 from samehand.text.names.lexicon import Entry, read_data, word_set
-from samehand.text.names.spelling import is_numeral, name_likeness
+from samehand.text.names.spelling import is_abbreviation, is_numeral, name_likeness, spelling_signs
 
 SURE = 2.0
+# Nouns so outnumber names in German that the network errs on their side.
+_LEANING = {"de": 0.6}
 _COUNTED = [cue for cue in Cue if cue not in (Cue.SEEN, Cue.QUIET, Cue.MALE, Cue.FEMALE)]
 
 
@@ -33,7 +36,9 @@ def weigh_words(words: Sequence[Evidence], lang: str) -> list[float]:
     rest = [describe_use(e, lang) for e, weight in zip(words, ruled, strict=True) if weight is None]
     learnt = iter(_run_network(rest) if rest else ())
     return [
-        max(next(learnt), _least(evidence, lang)) if weight is None else weight
+        max(next(learnt) + _LEANING.get(lang, 0), _least(evidence, lang))
+        if weight is None
+        else weight
         for evidence, weight in zip(words, ruled, strict=True)
     ]
 
@@ -42,7 +47,9 @@ def rule_on(evidence: Evidence, lang: str) -> float | None:
     """The weight of a word that a rule settles, or None to leave it to the network."""
     word, entry, cues, _ = evidence
     small = word.lower()
-    if len(word) < 2 or small in word_set(lang, "never", "honorifics") or is_numeral(word):
+    if len(word) < 2 or small in word_set(lang, "never", "honorifics"):
+        return -9
+    if is_numeral(word) or is_abbreviation(word):
         return -9
     if small in word_set(lang, "titles") and (lang != "en" or entry.sort not in "smf"):
         return -9
@@ -64,9 +71,15 @@ def is_reserved(evidence: Evidence, lang: str) -> bool:
 
 
 def _least(evidence: Evidence, lang: str) -> float:
+    """What the plainest contexts prove, whatever the network makes of the word."""
+    _, entry, cues, lower_case = evidence
     # "gab der Frau Blumen" puts a mere noun after an honorific, which only German can do.
-    noun = lang == "de" and evidence.entry.common and evidence.entry.sort not in "smf"
-    return SURE if evidence.cues[Cue.HONORIFIC] and not noun else -9
+    noun = lang == "de" and entry.common and entry.sort not in "smf"
+    if cues[Cue.HONORIFIC] and not noun:
+        return SURE
+    acts = cues[Cue.BEFORE_VERB] or cues[Cue.SPEAKS] or cues[Cue.OWNS]
+    no_word = not entry.common and not lower_case and not cues[Cue.DETERMINED]
+    return 1 if acts and no_word and (lang != "de" or entry.proper > 4) else -9
 
 
 def describe_use(evidence: Evidence, lang: str) -> list[float]:
@@ -84,7 +97,7 @@ def describe_use(evidence: Evidence, lang: str) -> list[float]:
         entry.attested > 1,
         max(-6, min(name_likeness(word, lang), 6)) / 3,
         min(len(word), 16) / 6,
-        not word[1:].islower(),
+        *spelling_signs(word, lang),
         word.endswith(("en", "e") if lang == "de" else "s"),
         min(lower_case, 5) ** 0.5,
         lower_case / (lower_case + seen),
@@ -116,15 +129,13 @@ def weigh_use(capital: Capital, cues: set[Cue], evidence: Evidence, lang: str) -
         return 9
     if is_reserved(evidence, lang):
         return _weigh_reserved_use(capital, cues, evidence)
-    if not entry.common and not lower_case or cues & {Cue.AFTER_NAME, Cue.SPEAKS, Cue.OWNS}:
-        return 9
-    takes_article = pooled[Cue.DETERMINED] > 0.5 * pooled[Cue.INSIDE]
     if lang == "de":
-        noun = entry.common > 1 and entry.proper < 8 and not takes_article
-        return -1 if Cue.DETERMINED in cues and noun else 3
-    if not capital.opens or Cue.BEFORE_NAME in cues and not capital.heading:
+        return _weigh_german_use(cues, evidence)
+    if (not entry.common and not lower_case) or cues & {Cue.AFTER_NAME, Cue.SPEAKS, Cue.OWNS}:
+        return 9
+    if not capital.opens or (Cue.BEFORE_NAME in cues and not capital.heading):
         return 3
-    if capital.tail[:2] in ("'t", "’t") or capital.heading and entry.proper < 5:
+    if capital.tail[:2] in ("'t", "’t") or (capital.heading and entry.proper < 5):
         return -3
     if capital.after in word_set(lang, "verbs"):
         return 3
@@ -140,3 +151,12 @@ def _weigh_reserved_use(capital: Capital, cues: set[Cue], evidence: Evidence) ->
     dated = cues & {Cue.PLACED, Cue.DETERMINED} or capital.tail.strip()[:1].isdigit()
     alone = not (dated or capital.opens or capital.right or capital.left)
     return 1 if alone and evidence.entry.sort in "mfs" else -1
+
+
+def _weigh_german_use(cues: set[Cue], evidence: Evidence) -> float:
+    """An article marks the noun in "der Koch", but not in "der Hans" or "die Reckenburg"."""
+    word, entry, pooled, _ = evidence
+    noun = word in word_set("de", "noun_names") or (entry.common > 1 and entry.sort not in "mfpc")
+    if not noun or cues & {Cue.AFTER_NAME, Cue.SPEAKS}:
+        return 9
+    return -1 if Cue.DETERMINED in cues else 3 if pooled[Cue.SEEN] > 1 else 1.5
