@@ -109,6 +109,7 @@ def main():
         while not exits or (exits[-1] == 3 and len(exits) < 5):
             done = subprocess.run(score_command(), cwd=lab, capture_output=True, encoding="utf-8")
             exits.append(done.returncode)
+            print(*(line for line in done.stderr.splitlines() if "scored" in line), sep="\n")
             flaky.on_record = answered(lab)
     print(f"{api.count} requests, {flaky.faults.total()} faults of {len(flaky.faults)} kinds")
     print(f"{kills} kills; then the exit codes {exits}")

@@ -1,6 +1,9 @@
+import asyncio
 import shutil
 import ssl
 import subprocess
+from contextlib import closing, suppress
+from urllib.parse import urlsplit
 
 import pytest
 from support.asking import ask_all, ask_one, mock_asker, numbered
@@ -10,6 +13,14 @@ from samehand.routes.asker import Asker
 from samehand.routes.question import Cause
 
 KEY = "sk-test-0123456789abcdef"
+# The SDK passes a proxy's password to aiohttp in a way that aiohttp has deprecated.
+pytestmark = pytest.mark.filterwarnings("ignore:.*(BasicAuth|proxy_auth):DeprecationWarning")
+
+
+def set_proxy(monkeypatch, scheme, address, exempt=""):
+    for spell in (str.lower, str.upper):
+        monkeypatch.setenv(spell(f"{scheme}_proxy"), address)
+        monkeypatch.setenv(spell("no_proxy"), exempt)
 
 
 def test_a_missing_key_is_one_message_and_no_file(tmp_path, monkeypatch):
@@ -55,18 +66,17 @@ def test_a_redirect_is_not_followed(tmp_path):
 @pytest.mark.parametrize("kind", ["openai", "anthropic"])
 def test_the_proxy_variables_are_followed(tmp_path, monkeypatch, kind):
     with MockApi("Direct") as api, MockApi("Proxied") as proxy:
-        for name in ["HTTP_PROXY", "http_proxy"]:
-            monkeypatch.setenv(name, proxy.root)
         for exempt, expected in [("127.0.0.1", "Direct"), ("", "Proxied")]:
-            for name in ["NO_PROXY", "no_proxy"]:
-                monkeypatch.setenv(name, exempt)
+            set_proxy(monkeypatch, "http", proxy.root, exempt)
             asker = mock_asker(tmp_path, api, route={"kind": kind})
             assert ask_one(asker, expected).text == expected
 
 
-@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
-@pytest.mark.parametrize("variable", ["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE"])
-def test_a_private_certificate_is_trusted_only_when_named(tmp_path, monkeypatch, variable):
+@pytest.fixture
+def private_api(tmp_path, monkeypatch):
+    """An HTTPS server, whose certificate is tmp_path/cert.pem."""
+    if not shutil.which("openssl"):
+        pytest.skip("needs openssl")
     make = (
         "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -keyout key.pem "
         "-out cert.pem -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
@@ -76,6 +86,51 @@ def test_a_private_certificate_is_trusted_only_when_named(tmp_path, monkeypatch,
     context.load_cert_chain(tmp_path / "cert.pem", tmp_path / "key.pem")
     monkeypatch.delenv("SSL_CERT_FILE", raising=False)
     with MockApi("Yes", ssl=context) as api:
-        assert "SSL_CERT_FILE" in ask_one(mock_asker(tmp_path, api)).message
-        monkeypatch.setenv(variable, str(tmp_path / "cert.pem"))
-        assert ask_one(mock_asker(tmp_path, api)).text == "Yes"
+        yield api
+
+
+@pytest.mark.parametrize("variable", ["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE"])
+def test_a_private_certificate_is_trusted_only_when_named(
+    tmp_path, monkeypatch, private_api, variable
+):
+    assert "SSL_CERT_FILE" in ask_one(mock_asker(tmp_path, private_api)).message
+    monkeypatch.setenv(variable, str(tmp_path / "cert.pem"))
+    assert ask_one(mock_asker(tmp_path, private_api)).text == "Yes"
+
+
+def test_https_goes_through_a_proxys_tunnel_which_sees_no_key(tmp_path, monkeypatch, private_api):
+    heard = []
+
+    async def pipe(reader, writer):
+        with closing(writer), suppress(OSError):
+            while data := await reader.read(2**16):
+                writer.write(data)
+
+    async def tunnel(reader, writer):
+        heard.append((await reader.readuntil(b"\r\n\r\n")).decode())
+        far = await asyncio.open_connection("127.0.0.1", urlsplit(private_api.url).port)
+        writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        await asyncio.gather(pipe(reader, far[1]), pipe(far[0], writer))
+
+    async def run():
+        async with await asyncio.start_server(tunnel, "127.0.0.1") as proxy:
+            port = proxy.sockets[0].getsockname()[1]
+            set_proxy(monkeypatch, "https", f"http://me:pw@127.0.0.1:{port}")
+            async with mock_asker(tmp_path, private_api, route={"key_env": "MOCK_KEY"}) as asker:
+                return await asker.ask(*numbered(1))
+
+    monkeypatch.setenv("MOCK_KEY", KEY)
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert.pem"))
+    assert asyncio.run(run()).text == "Yes"
+    assert (heard[0].split()[0], KEY in heard[0]) == ("CONNECT", False)
+
+
+@pytest.mark.parametrize("scheme", ["http", "socks5", "nonsense"])
+def test_a_proxy_that_does_not_work_is_a_failure_without_its_password(
+    tmp_path, monkeypatch, scheme
+):
+    with MockApi() as gone:
+        pass
+    set_proxy(monkeypatch, "http", gone.root.replace("http://", f"{scheme}://me:hunter2@"))
+    message = ask_one(mock_asker(tmp_path, gone)).message
+    assert ("proxy" in message, "hunter2" in message) == (True, False)

@@ -150,7 +150,7 @@ def test_two_different_answers_are_not_chosen_between(ledger, packet):
 def test_one_json_file_of_answers_even_after_a_withdrawal(ledger, packet, tmp_path):
     assert withdraw_packets(ledger) == 1
     assert export_packets(ledger, tmp_path / "again") == {}
-    bundle = tmp_path / "answers (1).json"
+    bundle = tmp_path / "answers-202612251330 (1).json"
     answers = {packet.stem: ANSWER, "nonsense": "8"}
     bundle.write_text(json.dumps({"schema": 1, "answers": answers}), encoding="utf-8")
     imported = import_packets(ledger, bundle)

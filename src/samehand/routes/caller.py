@@ -130,8 +130,10 @@ class Caller:
             return paid
         attempt, cost = paid
         reading, wait = attempt.reading, None
+        if reading.fault is None or reading.fault.cause is Cause.CUT_OFF:
+            self._slowest = max(self._slowest or 0, time.monotonic() - started)
         if reading.fault is None:
-            self._answered(question, reading, time.monotonic() - started)
+            self._answered(question, reading)
         else:
             wait = self._after_fault(reading.fault, tries, dialect, cap, started)
         if reading.fault and wait is None:
@@ -225,9 +227,8 @@ class Caller:
         self._account.charge(reading.tokens, cost, source)
         return cost
 
-    def _answered(self, question: Question, reading: Reading, seconds: float) -> None:
+    def _answered(self, question: Question, reading: Reading) -> None:
         self._lost_in_a_row = 0
-        self._slowest = max(self._slowest or 0, seconds)
         self._lane.limit.eased()
         counted = reading.tokens.input
         if self._target.route.url and tokens.is_too_few(counted, tokens.input_size(question)):

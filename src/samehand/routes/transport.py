@@ -172,7 +172,8 @@ class Transport:
         if caused_by(
             aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, httpx2.ProxyError
         ):
-            message = f"cannot connect to {self._route.url}: {said}"
+            by_proxy = caused_by(aiohttp.ClientProxyConnectionError, aiohttp.ClientHttpProxyError)
+            message = f"cannot connect to {self._route.url}{' by the proxy' * by_proxy}: {said}"
             return Fault(Cause.TRANSPORT, message, retry=True, unreachable=True)
         message = f"the connection was lost: {said}"
         return Fault(Cause.TRANSPORT, message, retry=True, maybe_billed=True)

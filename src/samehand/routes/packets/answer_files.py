@@ -13,6 +13,7 @@ from samehand.routes.packets.sheets import Sheet
 from samehand.text.decoding import read_bytes, read_text
 
 BUNDLE_SCHEMA = 1
+_MOST_BYTES = 5_000_000  # of one answer, beyond a copy of its question
 _ID = re.compile(r"(?<![0-9a-f])[0-9a-f]{12}(?![0-9a-f])")
 _LITTER = re.compile(r"^(\.|~\$|__MACOSX$|thumbs\.db$|desktop\.ini$)|~$", re.IGNORECASE)
 _PAGES = (".html", ".htm")
@@ -46,24 +47,24 @@ def find_answers(place: Path, sheet: Sheets) -> Iterator[Found | Problem]:
 
 def _read(path: Path, sheet: Sheets) -> Iterator[Found | Problem]:
     suffix = path.suffix.lower()
-    named = _ID.search(path.name.lower())
-    if named is None:
+    ids = _ID.findall(path.name.lower())  # a date and time can look like one
+    packet = next(filter(None, map(sheet, ids)), None)
+    if packet is None:
         if suffix == ".json":
             yield from _bundle(path, sheet)
+        elif ids:
+            raise InputError(_unknown(ids[0]))
         elif suffix not in _PAGES and path.stem.lower() != "readme":
             raise InputError("its name holds no packet's id. Name it ID.answer.txt.")
         return
-    packet = sheet(named[0])
-    if packet is None:
-        raise InputError(_unknown(named[0]))
-    text = _without_the_question(_text_of(path), packet)
+    text = _without_the_question(_text_of(path, _MOST_BYTES + 4 * len(packet.text)), packet)
     if text:
         yield Found(str(path), packet.id, text)
     elif path.name.lower() != f"{packet.id}.txt":
         raise InputError("it holds no answer.")
 
 
-def _text_of(path: Path) -> str:
+def _text_of(path: Path, limit: int) -> str:
     if path.suffix.lower() == ".docx":
         from samehand.text.formats import docx
         from samehand.text.formats.package import Package
@@ -72,7 +73,7 @@ def _text_of(path: Path) -> str:
         package = Package(read_bytes(path), str(path))
         blocks = docx.extract(package).blocks if docx.main_part(package) else []
         return "\n".join(line.text for block in blocks for line in block.lines)
-    text = "" if path.suffix.lower() in _NOT_PLAIN else read_text(path)
+    text = "" if path.suffix.lower() in _NOT_PLAIN else read_text(path, limit)
     if path.suffix.lower() in _NOT_PLAIN or text.startswith("{\\rtf"):
         raise InputError("it is not plain text. Save it as a .txt file, or unpack it.")
     return text
