@@ -112,7 +112,8 @@ def _stem(
     if word in name_map.kinds or word in name_map.kept:
         return word, ""
     entry = look_up(word, lang)
-    if entry and (entry.sort == "d" or (entry.common > 1 and entry.proper < 4)):
+    street = lang == "de" and word.endswith(_GERMAN_HEADS)
+    if entry and not street and (entry.sort == "d" or (entry.common > 1 and entry.proper < 4)):
         return word, ""
     endings = (*_GERMAN_ENDINGS, *_GERMAN_HEADS) if lang == "de" else ("s", "es") * plural
     if lang == "de" and word in word_set(lang, "male", "female", "country"):
@@ -132,6 +133,7 @@ def _stem(
         known = describe(stem, lang)
         listed = known.sort != "?" and lang == "de" and entry is None and ending[0] == "s"
         given = known.sort in "mf" and known.attested and lang == "de" and entry is None
-        if known.proper > 5 and (stem in present or listed or given):
+        named = street and ending in _GERMAN_HEADS and not known.common and known.sort != "?"
+        if named or (known.proper > 5 and (stem in present or listed or given)):
             return stem, ending
     return word, ""

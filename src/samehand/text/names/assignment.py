@@ -30,10 +30,7 @@ class Assignment:
         self._names = {part for name in (*self._found, *name_map.kept) for part in _parts(name)}
         if lang == "zh":
             self._names.update(*(_chinese_names(text) for text in avoid))
-        self._used = {
-            part.lower() for new in name_map.replacements.values() for part in _parts(new)
-        }
-        self._used |= {part.lower() for name in name_map.kinds for part in _parts(name)}
+        self._used = set(_spoken_for(name_map))
         self.chosen: dict[str, str] = {}
         # Entries of the map that had to give way, with the replacement that they had.
         self.displaced: dict[str, str] = {}
@@ -88,6 +85,12 @@ class Assignment:
             return self._written_as_name(new) or any(new.lower() in units for units in self._seen)
         pairs = [new[i : i + 2] for i in range(len(new) - 1)]
         return bool(pairs) and any(all(p in units for p in pairs) for units in self._seen)
+
+
+@lru_cache(maxsize=8)
+def _spoken_for(name_map: NameMap) -> frozenset[str]:
+    names = (*name_map.kinds, *name_map.replacements.values())
+    return frozenset(part.lower() for name in names for part in _parts(name))
 
 
 def _parts(name: str) -> set[str]:

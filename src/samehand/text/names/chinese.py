@@ -51,7 +51,8 @@ class _Tagged:
             marks[(marks == "i") & (np.array(self.first) > self.later[:-1])] = "b"
             for run in re.finditer("[bi]i*", "".join(marks)):
                 for name in _NAME.finditer(self.folded, *run.span()):
-                    yield name.start(), self.text[name.start() : name.end()]
+                    start, end = _without_address(self.folded, *name.span())
+                    yield start, self.text[start:end]
 
     def use(self, start: int, name: str) -> Use:
         end = start + len(name)
@@ -59,8 +60,8 @@ class _Tagged:
         return Use(start, name, sum(self.inside[start:end]) / len(name), exact)
 
     def uses(self, names: set[str]) -> dict[str, list[Use]]:
-        lengths = defaultdict(set)
-        for name in names:
+        lengths, characters = defaultdict(set), set(self.text)
+        for name in filter(characters.issuperset, names):
             lengths[name[:2]].add(len(name))
         found = defaultdict(list)
         for start, pair in enumerate(map(str.__add__, self.text, self.text[1:])):
@@ -82,6 +83,15 @@ class _Tagged:
         return pronouns.count("她") > pronouns.count("他")
 
 
+def _without_address(text: str, start: int, end: int) -> tuple[int, int]:
+    """Of 小刘 and 刘先生, only the surname is the name."""
+    if text[start] in "老小阿" and text[start + 1 : end] in word_set("zh", "surname"):
+        return start + 1, end
+    if is_surname(text[start]) and text[start + 1 : end] in word_set("zh", "titles"):
+        return start, start + 1
+    return start, end
+
+
 def find(texts: Sequence[str], name_map: NameMap) -> Findings:
     tagged, findings = _Tagged(texts), Findings([[] for _ in texts])
     guesses = set(tagged.guesses())
@@ -97,7 +107,8 @@ def find(texts: Sequence[str], name_map: NameMap) -> Findings:
         if len(uses) > 3 and max(beliefs) < ACCEPTED < max(use.inside for use in uses):
             findings.ordinary.add(name)
     people = {use.name for _, belief, use in rated if belief > ACCEPTED}
-    rated += _single_characters(tagged, guesses, people | name_map.kinds.keys(), name_map)
+    people |= name_map.people.keys() & set(tagged.text)
+    rated += _single_characters(tagged, guesses, people, name_map)
 
     chosen = _without_overlaps(rated)
     by_name = defaultdict(list)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import count
 
 from samehand.text.names.chinese_script import fold, to_traditional
@@ -28,6 +29,7 @@ def is_foreign(name: str) -> bool:
     return (len(name) > 1 and spelt == len(name) and name[0] != "阿") or spelt > 2
 
 
+@lru_cache(maxsize=1 << 14)
 def split_person(name: str) -> tuple[str, str]:
     """The surname and the given name; either may be empty."""
     if is_foreign(name):
@@ -84,7 +86,7 @@ def _candidates(name: str, role: Role) -> Iterator[str]:
 def _slots(name: str, role: Role) -> list[tuple[str, ...]]:
     """For each character, those that may stand in its place."""
     written = lists("zh")
-    if role in ("town", "country", "river"):
+    if role in ("town", "country"):
         ending = max(
             (e for e in written["place_endings"] if name[1:].endswith(e)), key=len, default=""
         )

@@ -32,6 +32,7 @@ class Cue(Enum):
     INFLECTED = auto()
     MALE = auto()
     FEMALE = auto()
+    FEMALE_TITLE = auto()
 
     __hash__ = object.__hash__  # Enum's own is slow, and cues are counted for every word.
 
@@ -76,9 +77,10 @@ def _title_cues(capital: Capital, lang: str) -> set[Cue]:
         return set()
     cues, title = set(), before[0]
     if title in word_set(lang, "particles") and len(before) > 1:
-        # "Madame de Rênal" is a person, but "Frau von Stande" and "père de Famille" are not.
-        noble = lang != "de" and before[1] in word_set(lang, "honorifics")
-        return {Cue.HONORIFIC} if noble else set()
+        # "Madame de Rênal" is surely a person, but there is also "eine Frau von Geschmack".
+        if before[1] in word_set(lang, "honorifics"):
+            return {Cue.TITLED if before[1] == "frau" else Cue.HONORIFIC}
+        return set()
     if len(title) == 1 and capital.elided:
         return set()
     written_as_title = capital.left is not None or lang == "fr"
@@ -88,6 +90,7 @@ def _title_cues(capital: Capital, lang: str) -> set[Cue]:
         cues.add(Cue.TITLED)
     if cues and title in word_set(lang, "given_titles"):
         cues.add(Cue.GIVEN_TITLE)
+        cues |= {Cue.FEMALE_TITLE} if title in word_set(lang, "female_words") else set()
     return cues
 
 

@@ -8,7 +8,7 @@ from samehand.errors import InputError
 from samehand.text.names import alphabetic
 from samehand.text.names.capitals import LETTER, plain
 from samehand.text.names.chinese_forms import HAN
-from samehand.text.names.lexicon import word_set
+from samehand.text.names.lexicon import PLACE_LISTS, word_set
 from samehand.text.names.markup import HIDDEN, hide_markup
 from samehand.text.names.name_map import NameMap
 from samehand.text.names.results import KIND_OF_ROLE, Findings, Hit, Kind, Role
@@ -40,7 +40,12 @@ def find(texts: Sequence[str], lang: str, name_map: NameMap) -> Findings:
 
         _merge(findings, chinese.find(rest, name_map))
     hits = [each for _, each in matched]
-    _merge(findings, Findings(hits, {hit.name: "town" for each in hits for hit in each}))
+    _merge(
+        findings,
+        Findings(
+            hits, {hit.name: _role_of_phrase(hit.name, lang) for each in hits for hit in each}
+        ),
+    )
     for name, role in findings.roles.items():
         if (kind := name_map.kinds.get(name)) and kind != KIND_OF_ROLE[role]:
             findings.roles[name] = usual_role(name, kind)
@@ -55,6 +60,10 @@ def usual_role(name: str, kind: Kind) -> Role:
     return _USUAL_ROLE[kind]
 
 
+def _role_of_phrase(name: str, lang: str) -> Role:
+    return "country" if name in word_set(lang, *PLACE_LISTS) else "town"
+
+
 def _merge(findings: Findings, more: Findings) -> None:
     """Where two hits overlap, the one that starts first wins."""
     for index, extra in enumerate(more.hits):
@@ -67,6 +76,7 @@ def _merge(findings: Findings, more: Findings) -> None:
     findings.ordinary |= more.ordinary
 
 
+@lru_cache(maxsize=8)
 def _phrases(name_map: NameMap, lang: str) -> frozenset[str]:
     """Entries that the finders would not meet whole, such as "New York" or "hobbit"."""
     return word_set(lang, "phrases") | {

@@ -7,6 +7,16 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
+# A place in one of these lists is replaced from the same list, so that its article still fits.
+PLACE_LISTS = (
+    "continent",
+    "plural_country",
+    "article_country",
+    "masculine_river",
+    "river",
+    "country",
+)
+
 
 class Entry(NamedTuple):
     """`common` (0-9) grows with the frequency of the ordinary word, and 0 means there is none.

@@ -56,6 +56,9 @@ class NameMap:
         """SHA-256 of the content, whatever the file's format, order or comments."""
         return hashlib.sha256(json.dumps(self.as_data()).encode("ascii")).hexdigest()
 
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
     @cached_property
     def kinds(self) -> dict[str, Kind]:
         """Every name that is to change."""

@@ -1,21 +1,21 @@
 """Decide what sort of replacement an English, German or French name needs."""
 
 from samehand.text.names.cues import Cue
-from samehand.text.names.lexicon import word_set
+from samehand.text.names.lexicon import PLACE_LISTS, word_set
 from samehand.text.names.results import Role
 from samehand.text.names.weighing import Evidence
 
-_FEMALE_ENDINGS = ("a", "ine", "ette", "elle", "ilde", "inde", "enne", "anne", "ise", "ie")
+_FEMALE_ENDINGS = ("a", "ine", "ette", "elle", "ilde", "inde", "enne", "anne", "ise")
 
 
 def role_of(evidence: Evidence, lang: str) -> Role:
     word, entry, cues, _ = evidence
     personal = cues[Cue.HONORIFIC] + cues[Cue.SPEAKS] + cues[Cue.TITLED] + cues[Cue.AFTER_NAME]
-    if not personal and word in word_set(lang, "river", "masculine_river"):
-        return "river"
-    country = entry.sort == "c" or word in word_set(lang, "country", "article_country")
-    if country and 3 * personal <= cues[Cue.SEEN]:
-        return "country"
+    if 3 * personal <= cues[Cue.SEEN]:
+        if word in word_set(lang, "cities"):
+            return "town"
+        if entry.sort == "c" or word in word_set(lang, *PLACE_LISTS):
+            return "country"
     if entry.sort == "t" and not personal:
         return "term"
     placed = cues[Cue.PLACED] + cues[Cue.BEFORE_GENERIC]
@@ -28,7 +28,7 @@ def role_of(evidence: Evidence, lang: str) -> Role:
 def _role_of_person(evidence: Evidence) -> Role:
     word, entry, cues, _ = evidence
     seen = cues[Cue.SEEN]
-    if entry.sort == "f" and entry.attested:
+    if cues[Cue.FEMALE_TITLE] or (entry.sort == "f" and entry.attested):
         return "female"
     follows = cues[Cue.AFTER_NAME] - cues[Cue.HYPHENED] * (entry.sort == "m")
     if follows > cues[Cue.BEFORE_NAME] and 5 * follows > seen:
@@ -38,8 +38,11 @@ def _role_of_person(evidence: Evidence) -> Role:
     if cues[Cue.HONORIFIC] + cues[Cue.TITLED] > 2 * cues[Cue.GIVEN_TITLE] + seen / 10:
         return "surname"
     # The pronouns that follow a name are a weak sign, which grows with the length of the text.
-    female = (cues[Cue.FEMALE] - cues[Cue.MALE]) / seen**0.5 + 1.5 * word.endswith(_FEMALE_ENDINGS)
-    if female + {"f": 1.5, "m": -1, "s": -0.7}.get(entry.sort, 0) > 0.9:
+    pronouns = max(-1.2, min((cues[Cue.FEMALE] - cues[Cue.MALE]) / seen**0.5, 2.5))
+    spelling = 2.2 * word.endswith(_FEMALE_ENDINGS) + {"f": 1.5, "m": -1, "s": -0.7}.get(
+        entry.sort, 0
+    )
+    if pronouns + spelling > 0.9 + (seen == 1) * 0.3:
         return "female"
     if entry.sort == "m" or cues[Cue.GIVEN_TITLE] or cues[Cue.BEFORE_NAME] > seen / 3:
         return "male"

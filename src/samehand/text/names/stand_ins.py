@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import count
 
-from samehand.text.names.lexicon import lists, look_up, read_data, word_set
+from samehand.text.names.lexicon import PLACE_LISTS, lists, look_up, read_data, word_set
 from samehand.text.names.results import Role
 
 # Bounding the search of a list keeps the time linear once the list is nearly used up.
@@ -55,12 +55,8 @@ def _candidates(name: str, role: Role, lang: str) -> Iterator[str]:
 def _sources(name: str, role: Role, lang: str) -> list[str]:
     if role in ("male", "female"):
         return [role, f"spare {role}", *(["surname", "joined"] if role == "male" else ["joined"])]
-    if role in ("country", "river"):
-        # In German the article goes with the name: die Schweiz, der Rhein.
-        special = [
-            key for key in ("article_country", "masculine_river") if name in word_set(lang, key)
-        ]
-        return [*(special or [role]), "joined"]
+    if role == "country":
+        return [*(key for key in PLACE_LISTS if name in word_set(lang, key)), role, "joined"]
     return ["surname", "joined"] if role == "surname" else ["joined"]
 
 
@@ -75,6 +71,8 @@ def _ends(role: Role) -> str:
 
 @cache
 def _fitting(source: str, role: Role, lang: str, shape: Shape) -> list[str]:
+    if source == "plural_country":
+        return list(lists(lang)[source])
     return [new for new in _names(source, role, lang) if shape_of(new, role, lang) == shape]
 
 
@@ -116,7 +114,7 @@ def shape_of(name: str, role: Role, lang: str) -> Shape:
     elif lang == "fr" and small.startswith("yv"):
         onset = "vowel"
     if lang == "fr":
-        return onset, "e" if role in ("country", "river") and name.endswith("e") else ""
+        return onset, "e" if role == "country" and name.endswith("e") else ""
     return onset, "s" if name.endswith(tuple("sßxz" if lang == "de" else "s")) else ""
 
 

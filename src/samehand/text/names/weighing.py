@@ -14,13 +14,14 @@ from typing import Any, NamedTuple
 
 from samehand.text.names.capitals import Capital
 from samehand.text.names.cues import Cue
-from samehand.text.names.lexicon import Entry, read_data, word_set
+from samehand.text.names.lexicon import PLACE_LISTS, Entry, lists, read_data, word_set
 from samehand.text.names.spelling import is_abbreviation, is_numeral, name_likeness, spelling_signs
 
 SURE = 2.0
 # Nouns so outnumber names in German that the network errs on their side.
 _LEANING = {"de": 0.6}
-_COUNTED = [cue for cue in Cue if cue not in (Cue.SEEN, Cue.QUIET, Cue.MALE, Cue.FEMALE)]
+_UNCOUNTED = (Cue.SEEN, Cue.QUIET, Cue.MALE, Cue.FEMALE, Cue.FEMALE_TITLE)
+_COUNTED = [cue for cue in Cue if cue not in _UNCOUNTED]
 
 
 class Evidence(NamedTuple):
@@ -36,9 +37,7 @@ def weigh_words(words: Sequence[Evidence], lang: str) -> list[float]:
     rest = [describe_use(e, lang) for e, weight in zip(words, ruled, strict=True) if weight is None]
     learnt = iter(_run_network(rest) if rest else ())
     return [
-        max(next(learnt) + _LEANING.get(lang, 0), _least(evidence, lang))
-        if weight is None
-        else weight
+        _bounded(next(learnt), evidence, lang) if weight is None else weight
         for evidence, weight in zip(words, ruled, strict=True)
     ]
 
@@ -49,19 +48,29 @@ def rule_on(evidence: Evidence, lang: str) -> float | None:
     small = word.lower()
     if len(word) < 2 or small in word_set(lang, "never", "honorifics"):
         return -9
-    if is_numeral(word) or is_abbreviation(word):
+    generic = len(word) > 7 and small.endswith(lists(lang)["never_endings"])
+    if (generic and not entry.attested % 2) or is_numeral(word) or is_abbreviation(word):
         return -9
     if small in word_set(lang, "titles") and (lang != "en" or entry.sort not in "smf"):
         return -9
     if is_reserved(evidence, lang):
-        named = cues[Cue.SPEAKS] or cues[Cue.GIVEN_TITLE] or cues[Cue.OWNS] > cues[Cue.PLACED]
-        given = named and small in word_set(lang, "seldom") and entry.sort in "mf"
-        return 1.5 if cues[Cue.HONORIFIC] or given else -3
+        return _weigh_reserved(evidence, lang)
     if not cues[Cue.QUIET]:
         # Only ever in capitals: an acronym or a stressed word, unless it is a known name.
         known = entry.attested and entry.sort in "mfspc" and not entry.common and len(word) > 3
         return 1 if known or cues[Cue.HONORIFIC] else -3
     return None
+
+
+def _weigh_reserved(evidence: Evidence, lang: str) -> float:
+    word, entry, cues, _ = evidence
+    titled = cues[Cue.TITLED] > cues[Cue.GIVEN_TITLE] and entry.sort == "s"
+    if cues[Cue.HONORIFIC] or (titled and word.lower() not in word_set(lang, "titles")):
+        return 1.5
+    if word.lower() not in word_set(lang, "seldom") or entry.sort not in "mf":
+        return -3
+    named = cues[Cue.SPEAKS] or cues[Cue.GIVEN_TITLE] or cues[Cue.BEFORE_NAME]
+    return 1.5 if named else -1 if cues[Cue.BARE] > cues[Cue.PLACED] else -3
 
 
 def is_reserved(evidence: Evidence, lang: str) -> bool:
@@ -70,16 +79,37 @@ def is_reserved(evidence: Evidence, lang: str) -> bool:
     return listed or evidence.entry.sort == "d"
 
 
+def _bounded(weight: float, evidence: Evidence, lang: str) -> float:
+    word, entry, cues, _ = evidence
+    weight += _LEANING.get(lang, 0)
+    # An ordinary word that often takes an article is no name: the Cabinet, der Baum.
+    ordinary = (
+        entry.common > 1 and entry.sort not in "mfpct" and word not in word_set(lang, "noun_names")
+    )
+    determined = cues[Cue.DETERMINED] + cues[Cue.AFTER_INFLECTED] / 2
+    if ordinary and determined > 0.3 * cues[Cue.INSIDE] + cues[Cue.SPEAKS] + cues[Cue.TITLED]:
+        weight = min(weight, -1)
+    return max(weight, _least(evidence, lang))
+
+
 def _least(evidence: Evidence, lang: str) -> float:
-    """What the plainest contexts prove, whatever the network makes of the word."""
-    _, entry, cues, lower_case = evidence
-    # "gab der Frau Blumen" puts a mere noun after an honorific, which only German can do.
-    noun = lang == "de" and entry.common and entry.sort not in "smf"
+    """What the plainest contexts and the written lists prove, whatever the network says."""
+    word, entry, cues, lower_case = evidence
+    well_known = word in word_set(lang, *PLACE_LISTS, "male", "female")
+    if cues[Cue.INSIDE] and (well_known or (entry.sort == "c" and entry.attested % 2)):
+        return SURE
+    # Only German puts a mere noun after an honorific: "gab der Frau Blumen", "Herr Apotheker".
+    noun = lang == "de" and (
+        (entry.common and entry.sort not in "smf") or cues[Cue.DETERMINED] > cues[Cue.HONORIFIC]
+    )
     if cues[Cue.HONORIFIC] and not noun:
         return SURE
     acts = cues[Cue.BEFORE_VERB] or cues[Cue.SPEAKS] or cues[Cue.OWNS]
-    no_word = not entry.common and not lower_case and not cues[Cue.DETERMINED]
-    return 1 if acts and no_word and (lang != "de" or entry.proper > 4) else -9
+    if not acts or cues[Cue.DETERMINED]:
+        return -9
+    if not entry.common and not lower_case and (lang != "de" or entry.proper > 4):
+        return 1
+    return -1 if entry.sort in "mf" and entry.attested else -9  # "Hope had left" is for review.
 
 
 def describe_use(evidence: Evidence, lang: str) -> list[float]:
@@ -146,7 +176,7 @@ def weigh_use(capital: Capital, cues: set[Cue], evidence: Evidence, lang: str) -
 
 
 def _weigh_reserved_use(capital: Capital, cues: set[Cue], evidence: Evidence) -> float:
-    if cues & {Cue.SPEAKS, Cue.AFTER_NAME} and evidence.entry.sort != "d":
+    if cues & {Cue.SPEAKS, Cue.AFTER_NAME, Cue.BEFORE_NAME} and evidence.entry.sort != "d":
         return 1.5
     dated = cues & {Cue.PLACED, Cue.DETERMINED} or capital.tail.strip()[:1].isdigit()
     alone = not (dated or capital.opens or capital.right or capital.left)
@@ -157,6 +187,6 @@ def _weigh_german_use(cues: set[Cue], evidence: Evidence) -> float:
     """An article marks the noun in "der Koch", but not in "der Hans" or "die Reckenburg"."""
     word, entry, pooled, _ = evidence
     noun = word in word_set("de", "noun_names") or (entry.common > 1 and entry.sort not in "mfpc")
-    if not noun or cues & {Cue.AFTER_NAME, Cue.SPEAKS}:
+    if not noun or word in word_set("de", *PLACE_LISTS) or cues & {Cue.AFTER_NAME, Cue.SPEAKS}:
         return 9
     return -1 if Cue.DETERMINED in cues else 3 if pooled[Cue.SEEN] > 1 else 1.5
