@@ -97,6 +97,8 @@ def test_a_write_that_was_cut_short_is_finished(here, monkeypatch):
     with pytest.raises(OSError, match="full"), store.writing(), monkeypatch.context() as patch:
         patch.setattr(Store, "_finish_batch", cut)
         store.add({"notes/a": b"a", "notes/b": b"b"})
+    with pytest.raises(InputError, match="Run it again"):
+        store.add({"notes/c": b"c"})
     with store.writing():
         assert (store.read("notes/a"), store.read("notes/b")) == (b"a", b"b")
     assert store.faults() == []
@@ -245,3 +247,9 @@ def test_a_vain_try_does_not_contaminate_and_the_description_is_not_a_read(here)
     perform(frozen(here, [case("one")], controls="all"), lambda task: attempt)
     assert report()["skill_read"]["read"] == 0
     assert "contaminated" not in limit_ids()
+
+
+def test_listing_the_skill_is_not_reading_it(here):
+    log = '=== LOG ===\n{"kind": "list", "subject": "../skills/plain-speech"}'
+    perform(frozen(here, [case("one")]), lambda task: read_reply(log, "outside:x", task.skill))
+    assert report()["skill_read"]["read"] == 0

@@ -82,17 +82,22 @@ async def connect(address: str, recipe: Recipe) -> AsyncIterator[Cluster]:
         from distributed import Client
     except ImportError:
         raise InputError("--cluster needs Dask: pip install 'samehand[cluster]'.") from None
+    client: Any = Client(  # type: ignore[no-untyped-call]
+        address, asynchronous=True, timeout=_CONNECT_SECONDS, set_as_default=False
+    )
     try:
-        client: Any = await Client(  # type: ignore[no-untyped-call]
-            address, asynchronous=True, timeout=_CONNECT_SECONDS, set_as_default=False
-        )
-    except (OSError, ValueError) as error:
-        raise InputError(f"No Dask scheduler answers at {address} ({error}).") from None
-    try:
-        try:
-            await client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
-        except TimeoutError:
-            raise InputError(f"The cluster at {address} has no workers. Start some.") from None
+        await _reach_workers(client, address)
         yield Cluster(client, recipe, sum((await client.nthreads()).values()))
     finally:
         await client.close()
+
+
+async def _reach_workers(client: Any, address: str) -> None:
+    try:
+        await client
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {address} ({error}).") from None
+    try:
+        await client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
+    except TimeoutError:
+        raise InputError(f"The cluster at {address} has no workers. Start some.") from None

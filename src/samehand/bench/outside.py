@@ -60,10 +60,16 @@ def read_reply(text: str, spec: str, skill: Path | None) -> Attempt:
         "answered",
         response.strip() + "\n",
         events,
-        skill_read=any(event.skill for event in events) if markers else None,
+        skill_read=any(map(_opens_skill, events)) if markers else None,
         model=spec.removeprefix("outside:"),
         settings={"agent": "outside", "commands_logged": bool(markers)},
         isolation=dict.fromkeys(GUARANTEES, False),
+    )
+
+
+def _opens_skill(event: Event) -> bool:
+    return event.skill and (
+        event.kind == "read" or (event.kind == "run" and "SKILL.md" in event.subject)
     )
 
 

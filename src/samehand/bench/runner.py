@@ -179,7 +179,8 @@ class Runner:
             "settings": dict(attempt.settings),
             "isolation": dict(attempt.isolation),
             "cost": attempt.cost,
-            "skill_read": True if touched else attempt.skill_read,
+            # Naming the skill, or listing its folder, is not reading it.
+            "skill_read": copied or attempt.skill_read,
             "skill_edited": done.skill_edited,
             "contaminated": control and bool(touched or reached),
             "written": listing(done.changes.written),

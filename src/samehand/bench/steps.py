@@ -47,7 +47,7 @@ def _writing(run: Run) -> Iterator[None]:
         try:
             yield
         finally:
-            if len(run.store.sums) > count:
+            if len(run.store.sums) > count and not run.store.cut_short:
                 conclude(run)
 
 

@@ -77,6 +77,11 @@ class Store:
         """One hash for the whole run: that of SHA256SUMS."""
         return sha256(_lines(self.sums))
 
+    @property
+    def cut_short(self) -> bool:
+        """A write began and did not end. The next writer finishes it."""
+        return any((self.folder / _PENDING).glob("*.batch"))
+
     def before(self, name: str) -> "Store":
         """The run as it stood just before that file was written."""
         count = list(self.sums).index(name)
@@ -136,11 +141,13 @@ class Store:
                 self.require_intact()
                 yield
             finally:
-                if not any(pending.glob("*.batch")):
+                if not self.cut_short:
                     shutil.rmtree(pending, ignore_errors=True)
 
     def add(self, files: Mapping[str, bytes]) -> None:
         """Record all of these files or, after a crash, none."""
+        if self.cut_short:
+            raise InputError(self._damaged("a write was cut short"))
         if taken := self.sums.keys() & files.keys():
             raise AssertionError(f"A record is never replaced: {sorted(taken)}")
         pending = self.folder / _PENDING
@@ -179,7 +186,7 @@ class Store:
                 yield name_of(Path(parent, name), self.folder)
 
     def _damaged(self, how: str) -> str:
-        if any((self.folder / _PENDING).glob("*.batch")):
+        if self.cut_short:
             return f"A command stopped while writing to {self.folder}. Run it again to finish."
         return (
             f"The run {self.folder} was changed by hand: {how}. `samehand bench verify` lists "

@@ -55,8 +55,9 @@ def _completeness(episodes: Sequence[Record]) -> Iterator[Limit]:
 
 def _design(report: Record) -> Iterator[Limit]:
     yield "scope", (
-        "It measures whether instructions were observably followed on the plan's own requests, not "
-        "whether the results are good. Graders saw text only: no rendered layout, no live audience."
+        "It measures whether instructions were observably followed on requests that the plan's "
+        "author chose, not whether the results are good. Graders saw text only: no rendered "
+        "layout, no live audience."
     )  # fmt: skip
     pairs = report["pairs"]
     if not pairs["rows"]:
@@ -151,11 +152,10 @@ def _grading(report: Record) -> Iterator[Limit]:
 def _masking(report: Record) -> Iterator[Limit]:
     if not report["pairs"]["rows"] or not report["graders"]:
         return
-    told = [guess for guess in report["masking"] if (guess["balanced_accuracy"] or 0) > 0.5]
-    if told:
-        measure = f"{told[0]['by']} guessed it better than chance"
-    else:
-        measure = (
-            "these few guesses cannot rule that out" if report["masking"] else "no guess was asked"
-        )
-    yield "masking", f"A response's style can give its condition away, and {measure}."
+    rates = [
+        g["balanced_accuracy"] for g in report["masking"] if g["balanced_accuracy"] is not None
+    ]
+    measure = (
+        f"the guesses' balanced accuracy was {max(rates):.2f}" if rates else "it was not measured"
+    )
+    yield "masking", f"A response's style can give its condition away; here {measure}."

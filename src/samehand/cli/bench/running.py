@@ -43,12 +43,22 @@ def _gate(frozen: Run, lab: Lab, asker: Asker) -> Gate | None:
     return gate_for_checks(lab, asker)
 
 
-def _show(state: Record, as_json: bool, next_step: str) -> None:
+def _show(state: Record, folder: Path, as_json: bool) -> None:
     if as_json:
         print_json(state)
     else:
         say(f"{bench_text.tally(Counter(state['outcomes'].values()))}.")
-        say(f"Next: samehand bench {next_step}")
+        say(f"Next: samehand bench {_next_step(state, folder)}")
+
+
+def _next_step(state: Record, folder: Path) -> str:
+    if state["to_run"]:
+        return f"run {folder} --agent SPEC"
+    if state["short_of_grades"] or state["short_of_gates"]:
+        return f"grade {folder} --grader A --grader B"
+    return (
+        f"adjudicate {folder} --adjudicator SPEC" if state["open_disputes"] else f"report {folder}"
+    )
 
 
 def _warn_of(failures: Sequence[str]) -> None:
@@ -87,12 +97,11 @@ def run(
 
     run_asking(lab, spending, work)
     state = progress.state(frozen)
+    _show(state, folder, as_json)
     if left := state["to_run"]:
-        _show(state, as_json, f"run {folder}, with the same agent")
         raise NoVerdictError(
             f"No outcome yet for {counted(left, 'episode')}. Run this again to resume."
         )
-    _show(state, as_json, f"grade {folder} --grader A --grader B")
 
 
 def _show_due(due: list[Episode], turns: int, as_json: bool) -> None:
@@ -138,8 +147,7 @@ def grade(
     failures: list[str] = []
     run_asking(lab, spending, work)
     state = progress.state(frozen)
-    settle = f"adjudicate {folder} --adjudicator SPEC"
-    _show(state, as_json, settle if state["open_disputes"] else f"report {folder}")
+    _show(state, folder, as_json)
     if failures:
         raise NoVerdictError("Some questions got no answer. Run this again to ask only those.")
     if state["short_of_grades"]:
@@ -169,7 +177,7 @@ def adjudicate(folder: Path, spec: str, lab: Lab, spending: Spending, as_json: b
     failures = run_asking(lab, spending, lambda asker: steps.settle_disputes(frozen, spec, asker))
     _warn_of(failures)
     state = progress.state(frozen)
-    _show(state, as_json, f"report {folder}")
+    _show(state, folder, as_json)
     if left := state["open_disputes"]:
         mend = (
             "Run this again." if failures else "The rulings were invalid: name another adjudicator."
