@@ -22,6 +22,7 @@ GERMAN = [
     "[Eduard] schwieg. Sie gab [Eduarden] die Hand, denn Sie wissen, was Liebe ist.",
     "Der [Hans] fuhr am Montag mit der Kutsche nach [Berlin]. Gott sei Dank!",
     "„Komm“, sagte [Wolf]. Im Wald heulte ein Wolf. [Wolf] lachte, und [Wolf] ging.",
+    "Herr von [Stein] wohnt am [Rhein] in der [Schillerstraße]. Der Herr Oberförster kam.",
     "Frau [Yilmaz] arbeitet in [Stuttgart] an einer Datenbankschnittstelle.",
 ]
 FRENCH = [

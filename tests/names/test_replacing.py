@@ -31,6 +31,12 @@ def test_gender_stays(lang, text, man, woman):
     assert new[woman] in lists(lang)["female"]
 
 
+def test_a_full_name_gets_a_given_name_and_a_surname():
+    new = swapped("Mrs. Élodie Gale came in, and Gale sat down.", "en")
+    assert new["Élodie"] in lists("en")["female"]
+    assert new["Gale"] in lists("en")["surname"]
+
+
 def test_english_forms_follow_the_name():
     new = swapped(
         "An Ambrose met a Bennet. The Bennets liked James' dog. BENNET! said Ambrose.", "en"
@@ -55,6 +61,7 @@ def test_french_elision_and_articles_stay_right():
     assert onsets["Emma"] in "AEIOUY"
     assert onsets["Charles"] not in "AEIOU"
     assert onsets["Havre"] not in "AEIOU"
+    assert swapped("Il suit la Seine.", "fr")["Seine"] in lists("fr")["river"]
     assert new["Espagne"].endswith("e")
     assert not new["Japon"].endswith("e")
 

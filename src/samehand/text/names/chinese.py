@@ -3,97 +3,21 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from samehand.text.names import chinese_tagger
-from samehand.text.names.chinese_forms import HAN, is_rank, is_surname, role_of, split_person
+from samehand.text.names.chinese_forms import is_rank, is_surname, role_of, split_person
+from samehand.text.names.chinese_reading import Tagged, Use
 from samehand.text.names.chinese_script import fold
 from samehand.text.names.lexicon import lists, word_set
 from samehand.text.names.name_map import NameMap
-from samehand.text.names.results import Findings, Hit, Kind
+from samehand.text.names.results import Findings, Hit
 
 ACCEPTED, SURE, DOUBTFUL = 0.55, 0.8, 0.35
-_KINDS: tuple[Kind, ...] = ("person", "place", "term")
-_WRAP = re.compile(rf"(?<=[{HAN}])\r?\n(?=[{HAN}])")
-_NAME = re.compile(rf"[阿老小][A-Z](?![A-Za-z])|[{HAN}]{{1,9}}")
-_PRONOUN = re.compile("[他她](?!们)")
-
-
-class Use(NamedTuple):
-    start: int
-    name: str
-    # The tagger's belief that these characters are in a name, and that they are exactly one.
-    inside: float
-    exact: float
-
-
-class _Tagged:
-    """All the texts as one, without the line breaks that may fall within a name."""
-
-    def __init__(self, texts: Sequence[str]) -> None:
-        whole = "\n\n".join(texts)
-        kept = np.ones(len(whole), bool)
-        for wrap in _WRAP.finditer(whole):
-            kept[wrap.start() : wrap.end()] = False
-        self.offsets = np.flatnonzero(kept)
-        self.text = _WRAP.sub("", whole)
-        self.folded = fold(self.text)
-        self.shares, self.word_starts = chinese_tagger.tag(self.folded)
-        self.inside: list[float] = (1 - self.shares[:, 0]).tolist()
-        self.first: list[float] = self.shares[:, 1::2].sum(axis=1).tolist()
-        self.later: list[float] = [*self.shares[:, 2::2].sum(axis=1).tolist(), 0.0]
-
-    def guesses(self) -> Iterator[tuple[int, str]]:
-        for least in (0.25, 0.6):
-            marks = np.where(self.shares[:, 0] > 1 - least, ".", "i")
-            marks[(marks == "i") & (np.array(self.first) > self.later[:-1])] = "b"
-            for run in re.finditer("[bi]i*", "".join(marks)):
-                for name in _NAME.finditer(self.folded, *run.span()):
-                    start, end = _without_address(self.folded, *name.span())
-                    yield start, self.text[start:end]
-
-    def use(self, start: int, name: str) -> Use:
-        end = start + len(name)
-        exact = min(self.first[start], *self.later[start + 1 : end], 1 - self.later[end])
-        return Use(start, name, sum(self.inside[start:end]) / len(name), exact)
-
-    def uses(self, names: set[str]) -> dict[str, list[Use]]:
-        lengths, characters = defaultdict(set), set(self.text)
-        for name in filter(characters.issuperset, names):
-            lengths[name[:2]].add(len(name))
-        found = defaultdict(list)
-        for start, pair in enumerate(map(str.__add__, self.text, self.text[1:])):
-            if pair in lengths:
-                for name in {self.text[start : start + length] for length in lengths[pair]} & names:
-                    found[name].append(self.use(start, name))
-        return found
-
-    def cuts_a_word(self, use: Use) -> bool:
-        return not (self.word_starts[use.start] and self.word_starts[use.start + len(use.name)])
-
-    def kind(self, uses: Sequence[Use]) -> Kind:
-        votes = self.shares[[use.start for use in uses], 1:].sum(axis=0)
-        return _KINDS[int((votes[::2] + votes[1::2]).argmax())]
-
-    def is_female(self, uses: Sequence[Use]) -> bool:
-        found = (_PRONOUN.search(self.text, use.start, use.start + 25) for use in uses)
-        pronouns = [pronoun[0] for pronoun in found if pronoun]
-        return pronouns.count("她") > pronouns.count("他")
-
-
-def _without_address(text: str, start: int, end: int) -> tuple[int, int]:
-    """Of 小刘 and 刘先生, only the surname is the name."""
-    if text[start] in "老小阿" and text[start + 1 : end] in word_set("zh", "surname"):
-        return start + 1, end
-    if is_surname(text[start]) and text[start + 1 : end] in word_set("zh", "titles"):
-        return start, start + 1
-    return start, end
 
 
 def find(texts: Sequence[str], name_map: NameMap) -> Findings:
-    tagged, findings = _Tagged(texts), Findings([[] for _ in texts])
+    tagged, findings = Tagged(texts), Findings([[] for _ in texts])
     guesses = set(tagged.guesses())
     listed = {*name_map.kinds, *name_map.kept}
     names = {name for _, name in guesses if not is_rank(fold(name)) or is_surname(name[0])} | listed
@@ -107,6 +31,7 @@ def find(texts: Sequence[str], name_map: NameMap) -> Findings:
         if len(uses) > 3 and max(beliefs) < ACCEPTED < max(use.inside for use in uses):
             findings.ordinary.add(name)
     people = {use.name for _, belief, use in rated if belief > ACCEPTED}
+    rated += _given_names(tagged, people, name_map)
     people |= name_map.people.keys() & set(tagged.text)
     rated += _single_characters(tagged, guesses, people, name_map)
 
@@ -128,7 +53,7 @@ def find(texts: Sequence[str], name_map: NameMap) -> Findings:
     return findings
 
 
-def _beliefs(name: str, uses: Sequence[Use], tagged: _Tagged, name_map: NameMap) -> list[float]:
+def _beliefs(name: str, uses: Sequence[Use], tagged: Tagged, name_map: NameMap) -> list[float]:
     if name in name_map.kinds or name in name_map.kept:
         # 子君 is not in 孩子君子: a listed name yields where it straddles other words.
         return [0 if use.inside < 0.1 and tagged.cuts_a_word(use) else 1 for use in uses]
@@ -143,8 +68,19 @@ def _beliefs(name: str, uses: Sequence[Use], tagged: _Tagged, name_map: NameMap)
     ]
 
 
+def _given_names(
+    tagged: Tagged, people: set[str], name_map: NameMap
+) -> Iterator[tuple[float, float, Use]]:
+    """Where 沈一鸣 is a name, 一鸣 alone is very likely one."""
+    given = {name[-2:] for name in people if len(name) == 3 and split_person(name)[0]}
+    for name, uses in tagged.uses(given - people - name_map.kept).items():
+        for use in uses:
+            if use.inside > 0.02 and not is_rank(name) and not tagged.cuts_a_word(use):
+                yield use.exact / 2, use.inside + 0.45, use
+
+
 def _single_characters(
-    tagged: _Tagged, guesses: set[tuple[int, str]], people: set[str], name_map: NameMap
+    tagged: Tagged, guesses: set[tuple[int, str]], people: set[str], name_map: NameMap
 ) -> Iterator[tuple[float, float, Use]]:
     """Surnames alone, as in 老王 and 王先生, and given names of one character."""
     parts = {part for name in people for part in split_person(name) if len(part) == 1}
@@ -164,7 +100,8 @@ def _single_characters(
     ):
         use = tagged.use(start, tagged.text[start])
         belief = use.inside * (1.2 if use.name in parts else 1 if is_surname(use.name) else 0.6)
-        belief -= 0.5 * (use.name == "伊" and start not in addressed)  # an old word for "she"
+        if use.name == "伊" and start not in addressed:  # an old word for "she"
+            continue
         # The dictionary has 小王 and 王先生 as words, but also 小时 and 高家.
         only_a_surname = fold(use.name) in word_set("zh", "plain_surnames")
         if start in addressed and (only_a_surname or not tagged.cuts_a_word(use)):

@@ -33,6 +33,7 @@ class Cue(Enum):
     MALE = auto()
     FEMALE = auto()
     FEMALE_TITLE = auto()
+    FIRST_OF_TWO = auto()  # between an honorific and another capitalised word
 
     __hash__ = object.__hash__  # Enum's own is slow, and cues are counted for every word.
 
@@ -85,7 +86,7 @@ def _title_cues(capital: Capital, lang: str) -> set[Cue]:
         return set()
     written_as_title = capital.left is not None or lang == "fr"
     if title in word_set(lang, "honorifics") and written_as_title and not capital.opens:
-        cues.add(Cue.HONORIFIC)
+        cues |= {Cue.HONORIFIC, Cue.FIRST_OF_TWO} if capital.right else {Cue.HONORIFIC}
     elif title in word_set(lang, "titles") and written_as_title and not capital.opens:
         cues.add(Cue.TITLED)
     if cues and title in word_set(lang, "given_titles"):

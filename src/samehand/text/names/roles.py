@@ -28,14 +28,17 @@ def role_of(evidence: Evidence, lang: str) -> Role:
 def _role_of_person(evidence: Evidence) -> Role:
     word, entry, cues, _ = evidence
     seen = cues[Cue.SEEN]
-    if cues[Cue.FEMALE_TITLE] or (entry.sort == "f" and entry.attested):
+    usual = _usual_given_name(word)
+    only_a_given_name = entry.sort == "f" and entry.attested and not entry.common
+    if cues[Cue.FEMALE_TITLE] or usual == "female" or only_a_given_name:
         return "female"
-    follows = cues[Cue.AFTER_NAME] - cues[Cue.HYPHENED] * (entry.sort == "m")
+    follows = cues[Cue.AFTER_NAME] - cues[Cue.HYPHENED] * (entry.sort in "mf")
     if follows > cues[Cue.BEFORE_NAME] and 5 * follows > seen:
         return "surname"
-    if entry.sort == "m" and entry.attested:
-        return "male"
-    if cues[Cue.HONORIFIC] + cues[Cue.TITLED] > 2 * cues[Cue.GIVEN_TITLE] + seen / 10:
+    if usual or (entry.sort in "mf" and entry.attested):
+        return usual or ("male" if entry.sort == "m" else "female")
+    titled = cues[Cue.HONORIFIC] - cues[Cue.FIRST_OF_TWO] + cues[Cue.TITLED]
+    if titled > 2 * cues[Cue.GIVEN_TITLE] + seen / 10:
         return "surname"
     # The pronouns that follow a name are a weak sign, which grows with the length of the text.
     pronouns = max(-1.2, min((cues[Cue.FEMALE] - cues[Cue.MALE]) / seen**0.5, 2.5))
@@ -44,8 +47,16 @@ def _role_of_person(evidence: Evidence) -> Role:
     )
     if pronouns + spelling > 0.9 + (seen == 1) * 0.3:
         return "female"
-    if entry.sort == "m" or cues[Cue.GIVEN_TITLE] or cues[Cue.BEFORE_NAME] > seen / 3:
+    leads = max(cues[Cue.BEFORE_NAME], cues[Cue.FIRST_OF_TWO])
+    if entry.sort == "m" or cues[Cue.GIVEN_TITLE] or leads > seen / 3:
         return "male"
     inner_capital = not word[1:].islower() and not word.startswith(("Mc", "Mac", "O'"))
     personal = cues[Cue.SPEAKS] or cues[Cue.MALE] or cues[Cue.FEMALE]
     return "term" if inner_capital or (entry.proper < 5 and not personal) else "surname"
+
+
+def _usual_given_name(word: str) -> Role | None:
+    roles: tuple[Role, ...] = ("female", "male")
+    return next(
+        (r for r in roles for lang in ("en", "de", "fr") if word in word_set(lang, r)), None
+    )

@@ -20,7 +20,7 @@ from samehand.text.names.spelling import is_abbreviation, is_numeral, name_liken
 SURE = 2.0
 # Nouns so outnumber names in German that the network errs on their side.
 _LEANING = {"de": 0.6}
-_UNCOUNTED = (Cue.SEEN, Cue.QUIET, Cue.MALE, Cue.FEMALE, Cue.FEMALE_TITLE)
+_UNCOUNTED = (Cue.SEEN, Cue.QUIET, Cue.MALE, Cue.FEMALE, Cue.FEMALE_TITLE, Cue.FIRST_OF_TWO)
 _COUNTED = [cue for cue in Cue if cue not in _UNCOUNTED]
 
 
