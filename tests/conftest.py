@@ -25,4 +25,7 @@ def _no_real_service(monkeypatch):
     for name in list(os.environ):
         if name.startswith(_SERVICES) or name == "SAMEHAND_LAB":
             monkeypatch.delenv(name)
+    for program in ("SAMEHAND_CLAUDE_CODE", "SAMEHAND_CODEX"):
+        monkeypatch.setenv(program, "/nonexistent/program")
+    monkeypatch.setenv("SAMEHAND_SANDBOX", "bubblewrap")
     monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost")

@@ -74,17 +74,28 @@ async def _with_voice(
     hold_out: bool = False,
 ) -> Result:
     _check(options)
-    get = options.get
-    lab = Lab.open(get("lab"))
+    lab = Lab.open(options.get("lab"))
     choice = VoiceChoice(
-        voice, get("form"), get("lang"), _path(get("exemplars")), _path(get("impostors"))
+        voice,
+        options.get("form"),
+        options.get("lang"),
+        _path(options.get("exemplars")),
+        _path(options.get("impostors")),
     )
     panel = PanelChoice(
-        _listed(get("judges", ())), _listed(get("advisers", ())), get("panel"), get("repeats")
+        _listed(options.get("judges", ())),
+        _listed(options.get("advisers", ())),
+        options.get("panel"),
+        options.get("repeats"),
     )
-    async with lab.asker(concurrency=get("concurrency"), budget=get("budget")) as asker:
+    async with lab.asker(
+        concurrency=options.get("concurrency"), budget=options.get("budget")
+    ) as asker:
         result = await work(
-            Workshop.open(lab, choice, hold_out=hold_out), asker, panel, get("axis", "voice")
+            Workshop.open(lab, choice, hold_out=hold_out),
+            asker,
+            panel,
+            options.get("axis", "voice"),
         )
     if asker.waiting:
         raise WaitingError(
@@ -128,6 +139,19 @@ async def ascore(
         if scored.error:
             raise InputError(scored.error)
         return replace(scored, warnings=(*scored.warnings, *workshop.notes))
+
+    return await _with_voice(voice, options, work)
+
+
+async def score_output(output: str, voice: Place, transposed: bool, options: Options) -> Score:
+    """For harnesses: a model's unusable output is a Score with an error, and no exception."""
+
+    async def work(workshop: Workshop, asker: Asker, panel: PanelChoice, axis: Axis) -> Score:
+        try:
+            document = read_string(output, "the output")
+        except InputError as error:
+            return Score("the output", error=str(error))
+        return await scorer_for(workshop, asker, panel, axis, transposed).score(document)
 
     return await _with_voice(voice, options, work)
 

@@ -22,7 +22,7 @@ from samehand.voice.auditing import audit
 from samehand.voice.author import VoiceChoice
 from samehand.voice.experiment.materials import Materials
 from samehand.voice.panels import PanelChoice
-from samehand.voice.score_table import audit_entries, read_entries
+from samehand.voice.score_table import Entry, audit_entries, is_inspect_log, read_entries
 
 
 @click.command()
@@ -61,7 +61,19 @@ def command(
             "--scores brings its own judges and verdicts. Leave out --voice, --judge, --stimuli and --writer."
         )
     else:
-        finding = asyncio.run(audit_entries(lab, read_entries(scores), scores, axis))
+        finding = asyncio.run(audit_entries(lab, _entries(scores), scores, axis))
     show_finding(lab, finding, as_json, html)
     if scores is None and not finding.complete:
         raise SystemExit(3)
+
+
+def _entries(path: Path) -> list[Entry]:
+    if not is_inspect_log(path):
+        return read_entries(path)
+    try:
+        from samehand.integrations.inspect import read_log
+    except ImportError as error:
+        raise InputError(
+            f"{path} is an Inspect log. Install samehand's `inspect` extra to read it."
+        ) from error
+    return read_log(path)

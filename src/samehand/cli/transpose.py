@@ -1,5 +1,6 @@
 """samehand transpose"""
 
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -43,7 +44,7 @@ def command(
         swaps, unsure = ([each._asdict() for each in found] for found in (done.swaps, done.unsure))
         print_json({"schema": 1, "text": done.text, "swaps": swaps, "unsure": unsure})
         return
-    stdout = click.get_binary_stream("stdout")
+    stdout = sys.stdout.buffer
     try:
         stdout.write(done.text.encode("utf-8" if stdout.isatty() else encoding))
     except UnicodeEncodeError:

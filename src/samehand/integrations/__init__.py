@@ -1,0 +1,1 @@
+"""samehand inside the tools that users already have. See docs/integrations.md."""

@@ -1,6 +1,5 @@
 """A language model as the judge."""
 
-import asyncio
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -45,7 +44,9 @@ class ModelJudge:
     ) -> list[Verdict | Missing]:
         framed = self._frame(reference)
         self.asker.expect(len(passages))
-        return await asyncio.gather(*(self._one(framed, text, draw, run) for text in passages))
+        return await self.asker.each(
+            self.spec, lambda text: self._one(framed, text, draw, run), passages
+        )
 
     async def _one(self, framed: Frame, passage: str, draw: int, run: str) -> Verdict | Missing:
         marker = MARKERS[self.axis]

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from samehand.errors import InputError
 from samehand.judges.offline.about import limits, weights_version
-from samehand.judges.offline.profile import Profile
 from samehand.judges.protocol import (
     Identity,
     Instrument,
@@ -16,6 +16,9 @@ from samehand.judges.protocol import (
     short_hash,
 )
 from samehand.text.language import LANGUAGES, language_name
+
+if TYPE_CHECKING:
+    from samehand.judges.offline.profile import Profile
 
 Impostors = Mapping[str, Sequence[str]]
 _BATCH = 256
@@ -28,7 +31,9 @@ class OfflineJudge:
         self.identity = Identity(name, name)
         self.profile = lru_cache(maxsize=4)(self._build)
 
-    def _build(self, reference: Reference) -> Profile:
+    def _build(self, reference: Reference) -> "Profile":
+        from samehand.judges.offline.profile import Profile  # numpy: model panels do without
+
         return Profile(
             reference.works, reference.lang, forensic=self.forensic, impostors=self.impostors
         )

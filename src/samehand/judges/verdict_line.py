@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from samehand.judges.protocol import Missing
 
 _REASONING = r"(?:think|thinking|reasoning|thought)"
-_CLOSED_REASONING = re.compile(rf"\A.*</{_REASONING}>", re.DOTALL | re.IGNORECASE)
-_OPEN_REASONING = re.compile(rf"<{_REASONING}>.*\Z", re.DOTALL | re.IGNORECASE)
+_BLOCK = re.compile(rf"<{_REASONING}>.*?(?:</{_REASONING}>|\Z)", re.DOTALL | re.IGNORECASE)
+_UNOPENED_BLOCK = re.compile(rf"\A.*</{_REASONING}>", re.DOTALL | re.IGNORECASE)
 _DECORATION = re.compile(r"[*_`$\\{}]|</?(?:b|strong|em|i|code)>")
 _VALUE = re.compile(
     r"""\s*[\[(【]?\s*(?P<number>[-−+]?\d{1,6}(?:[.,]\d{1,20})?)\s*[\])】]?\s*分?\s*
     (?:/|⁄|out\ of|von|sur)\s*10(?:[.,]0+)?(?![.,]?\d)""",
     re.VERBOSE | re.IGNORECASE,
 )
-_LABEL_END = r"""(?:\ ?score)?["']?[ \t]*(?:[:=]["']?|[-–—](?=\s)|(?=\d))"""
+_LABEL_END = r"""(?:\ ?score)?["']?[ \t]*(?:[:=](?:\ ?["'])?|[-–—](?=\s)|(?=\d))"""
 _OPENING_QUOTES = "\"'“‘„«»「『"
 _CONTEXT = 24
 
@@ -40,7 +40,10 @@ class _Mention:
 
 def _plain(text: str) -> str:
     folded = unicodedata.normalize("NFKC", text)
-    return _DECORATION.sub("", "".join(c for c in folded if unicodedata.category(c) != "Cf"))
+    for character in set(folded):
+        if unicodedata.category(character) == "Cf":
+            folded = folded.replace(character, "")
+    return _DECORATION.sub("", folded)
 
 
 def _mentions(text: str, marker: str) -> list[_Mention]:
@@ -80,7 +83,7 @@ def _without_echoes(mentions: list[_Mention], planted: list[_Mention]) -> list[_
 
 def read_verdict(reply: str, marker: str, passage: str = "") -> float | Missing:
     """The last verdict outside any reasoning block. A bad last one never revives a draft."""
-    answer = _OPEN_REASONING.sub("", _CLOSED_REASONING.sub("", reply))
+    answer = _UNOPENED_BLOCK.sub("", _BLOCK.sub("\n", reply))
     if not answer.strip():
         return Missing("empty", "the reply is empty outside its reasoning")
     planted = [mention for mention in _mentions(passage, marker) if mention.value is not None]

@@ -36,7 +36,7 @@ def ruling_title(finding: Finding, name: str) -> str:
     return f"{name}: {ruling.outcome}" + (f" ({', '.join(labels)})" if labels else "")
 
 
-def _ruling_lines(ruling: Ruling) -> list[str]:
+def ruling_lines(ruling: Ruling) -> list[str]:
     lines = [paragraph(ruling.summary)]
     lines += [paragraph(f"Provisional: {why}.") for why in ruling.provisional]
     if ruling.known:
@@ -88,7 +88,7 @@ def finding_lines(finding: Finding) -> list[str]:
     if finding.probe == "bakeoff":
         return lines + _ranking_lines(finding)
     for name, ruling in finding.rulings.items():
-        lines += ["", ruling_title(finding, name), *_ruling_lines(ruling)]
+        lines += ["", ruling_title(finding, name), *ruling_lines(ruling)]
     if len(finding.judges) > 1 and finding.probe == "audit":
         best = ", ".join(finding.suggested_panel)
         advice = (

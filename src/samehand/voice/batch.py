@@ -26,7 +26,7 @@ Draft = Document | Score  # a Score stands for a file that could not be read
 
 MANY = 200  # fewer than this are done before more processes have started
 _CHUNK = 25
-_IN_FLIGHT = 256
+_IN_FLIGHT = 128
 
 
 def read_drafts(files: Sequence[Path]) -> Iterator[Draft]:

@@ -262,9 +262,10 @@ class Calibration:
 
     def _record(self, band: Band) -> Band:
         aside = {"date", "notes", "reason"}
-        if self.earlier and not too_old(self.workshop.lab, self.earlier[-1].date):
-            if self.earlier[-1].model_dump(exclude=aside) == band.model_dump(exclude=aside):
-                return self.earlier[-1]
+        for latest in self.earlier[-1:]:
+            same = latest.model_dump(exclude=aside) == band.model_dump(exclude=aside)
+            if same and not too_old(self.workshop.lab, latest.date):
+                return latest
         band.save(next_path(self.workshop.folder, "band"))
         return band
 

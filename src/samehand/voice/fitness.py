@@ -46,7 +46,7 @@ def assess(
     grade = standing.ruling.details["grade"] if standing else None
     bands = bands_for(workshop, axis, [current.instrument["model"] for current in today])
     fresh = [band for band in bands if not differences(list(band.sittings.values()), today)]
-    band = (fresh or bands or [None])[-1]
+    band = (fresh or bands)[-1] if bands else None
     stale = [f"the audit is stale: {why}" for why in stale]
     owed = [Owed(what=why, command=f"samehand audit {flags}") for why in stale]
     if band:

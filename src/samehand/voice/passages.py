@@ -29,7 +29,7 @@ def cut(works: Iterable[Work], lang: str, words: float) -> list[Passage]:
     for work in works:
         size = length(work.prose, lang)
         if size >= NEARLY_A_WINDOW * words:
-            spans = passages(work.prose, lang, round(words)) or [(0, len(work.prose))]
+            spans = passages(work.prose, lang, round(words))
             found += [_passage(work.prose[start:end], work.name) for start, end in spans]
             continue
         short.append(work)

@@ -2,11 +2,13 @@
 
 from dataclasses import asdict, dataclass, field
 from statistics import fmean
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from samehand.judges.offline.profile import Habit
 from samehand.judges.panel import Reading, mean_of_all, mean_or_none
 from samehand.judges.protocol import Axis, Instrument, short_hash
+
+if TYPE_CHECKING:
+    from samehand.judges.offline.profile import Habit
 
 SCHEMA = 1
 
@@ -42,7 +44,7 @@ class JudgeScore:
     decides: bool
     simulated: bool
     instrument: Instrument
-    habits: tuple[Habit, ...] = ()
+    habits: tuple["Habit", ...] = ()
     limits: str | None = None
 
     @property

@@ -47,6 +47,13 @@ class Entry:
     lang: str = ""
 
 
+def is_inspect_log(path: Path) -> bool:
+    if path.suffix.lower() != ".json" or not path.is_file():
+        return path.suffix.lower() == ".eval"
+    with path.open("rb") as file:
+        return b'"eval"' in file.read(4096)
+
+
 def read_entries(path: Path) -> list[Entry]:
     optional = ("work", "route", "writer_route", "lang")
     entries = []

@@ -126,15 +126,14 @@ def accent_bars(lab: Lab, lang: str) -> Mapping[str, Finding]:
             model, standing = finding.sittings[name].model, Standing(finding, ruling)
             if ruling.defect:
                 bars[model] = standing
-            elif ruling.defect is False and model in bars and finding.origin == "run":
-                if supersedes(standing, bars[model]):
-                    del bars[model]
+            elif ruling.defect is False and model in bars and supersedes(standing, bars[model]):
+                del bars[model]
     return {model: standing.finding for model, standing in bars.items()}
 
 
 def relay_results(lab: Lab, lang: str) -> dict[tuple[str, str, str], str]:
     """(model, reference route, relay) -> the newest settled result."""
-    results = {}
+    results: dict[tuple[str, str, str], str] = {}
     for finding in findings_of_lab(lab, "relay"):
         if finding.lang != lang:
             continue

@@ -15,7 +15,7 @@ from samehand.voice.experiment.design import Probe
 from samehand.voice.experiment.hearing import Hearing
 from samehand.voice.experiment.materials import Materials, Supply, stop_if_waiting
 from samehand.voice.experiment.rulings import marks_of, ruling_of, versions_heard
-from samehand.voice.experiment.runner import ONE_LOOK, THREE_LOOKS, Runner, Subject
+from samehand.voice.experiment.runner import ONE_LOOK, STAGES, Runner, Subject
 from samehand.voice.findings import Finding, Shown, Sitting, file_kind, findings_in
 from samehand.voice.panels import as_of_today
 from samehand.voice.passages import Passage
@@ -129,7 +129,7 @@ class Experiment:
         paid = any(seat.judge.identity.kind == "model" for seat in seats)
         in_stages = self.early_stop and paid and not self.asker.dry_run and "outside" not in routes
         names = tuple(seat.name for seat in seats)
-        return Subject(name, names, kept, THREE_LOOKS if in_stages else ONE_LOOK, recognised)
+        return Subject(name, names, kept, STAGES if in_stages else ONE_LOOK, recognised)
 
     def _subjects(self, arms: Mapping[str, list[Passage]]) -> list[Subject]:
         panel, seated = self.panel, {seat.name: seat for seat in self.panel.seats}

@@ -71,8 +71,10 @@ def _units(values: Sequence[tuple[float, str | None]]) -> tuple[list[float], boo
     by_work: dict[object, list[float]] = {}
     for place, (value, work) in enumerate(values):
         by_work.setdefault(place if work is None else work, []).append(value)
-    if ENOUGH_WORKS <= len(by_work) < len(values):
-        return [fmean(each) for each in by_work.values()], True
+    means = [fmean(each) for each in by_work.values()]
+    # Works that do not differ at all give no spread to test against, and show no clustering.
+    if ENOUGH_WORKS <= len(means) < len(values) and max(means) - min(means) > 1e-9:
+        return means, True
     return [value for value, _ in values], False
 
 
@@ -126,7 +128,9 @@ def _outcome(measured: Measured, p: float) -> Outcome:
         return "different" if differs else "inconclusive"
     low, high = measured.interval(ALPHA) or point
     if high < contrast.gap:
-        return "no useful separation"
+        # Which way is "away" is itself estimated, so a large move the other way settles nothing.
+        moved = contrast.away_from is not None and estimate.difference <= -contrast.gap
+        return "inconclusive" if moved else "no useful separation"
     return "separates" if low > 0 and p <= ALPHA else "inconclusive"
 
 

@@ -80,8 +80,8 @@ class Supply:
         return self.stimuli[kind].passages if kind in self.stimuli and not own else ()
 
     def require_real(self) -> None:
-        if self._own_real and len(self.first("real")) < FEWEST_PASSAGES:
-            raise self.workshop.too_little("audit", len(self.first("real")), FEWEST_PASSAGES)
+        if self._own_real and (have := len(self.stimuli["real"].passages)) < FEWEST_PASSAGES:
+            raise self.workshop.too_little("audit", have, FEWEST_PASSAGES)
 
     async def write_missing(self, sources: Sequence[Passage], skip: Collection[str] = ()) -> None:
         kinds = [k for k in self.kinds if k in RECIPES and k not in self.stimuli and k not in skip]

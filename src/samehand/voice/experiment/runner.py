@@ -15,7 +15,8 @@ from samehand.voice.passages import Passage
 from samehand.voice.split import FEWEST_PASSAGES
 
 ONE_LOOK: Looks = (1.0,)
-THREE_LOOKS: Looks = (1 / 3, 2 / 3, 1.0)
+STAGES: Looks = (2 / 6, 3 / 6, 4 / 6, 5 / 6, 1.0)
+_ENOUGH_TO_SHOW = 0.5  # the share of its passages that an arm gets if it decides nothing
 
 Heard = tuple[Reading, ...]  # one passage's windows, or its yardstick judges
 Ask = Callable[[str, str, Sequence[Passage]], Awaitable[Sequence[Heard]]]  # judge, arm, passages
@@ -105,11 +106,15 @@ class Runner:
             self._measure(progress, unsettled, look)
             results |= {c.name: self._provisional_result(progress, c) for c in unsettled}
             unsettled = [c for c in unsettled if not _settled(results[c.name])]
+            if _ENOUGH_TO_SHOW <= share < 1:
+                paid_for = {arm for c in unsettled if c.deciding for arm in c.arms}
+                progress.cut_short |= {c.name for c in unsettled if not paid_for >= set(c.arms)}
+                unsettled = [c for c in unsettled if c.name not in progress.cut_short]
             final = self._final(progress, results)
             if final:
                 self._finished_with.add(subject.name)
             if share < 1 and (final or not any(contrast.deciding for contrast in unsettled)):
-                progress.cut_short = {contrast.name for contrast in unsettled}
+                progress.cut_short |= {contrast.name for contrast in unsettled}
                 return
 
     def _measure_what_is_there(self, progress: _Progress) -> None:
@@ -200,7 +205,7 @@ class Runner:
             family = self._family_sizes[_family(progress.subject, measured.contrast)]
             result = resolve(measured, corrected[id(measured)], family)
             if name in progress.cut_short and not _settled(result) and not result.void:
-                note = "not pursued, as the finding was already settled"
+                note = "not pursued, as it could not change the finding"
                 result = result.model_copy(update={"note": note, "needed": None})
             results[name] = result
         conclusion = self.probe.rule(self._evidence(progress, results))

@@ -71,6 +71,16 @@ def _recognition_bound(evidence: Evidence) -> bool | None:
     return False if evidence.no_separation("recognition") else None
 
 
+def _why_bound(evidence: Evidence) -> str:
+    gap = _gap(evidence.results["recognition"])
+    beaten = f"Fakes that keep the names beat the author's own prose with the names swapped ({gap})"
+    if evidence.no_separation("names-in-fakes"):
+        cause = "though the names themselves add little: it may follow the subject or the polish"
+    else:
+        cause = "so it recognises the material rather than reading the voice"
+    return f"{beaten}, {cause}. Its gate may claim nothing."
+
+
 def _why_inconclusive(capability: Result | None) -> str:
     if capability is None:
         return "It has not been tested on transposed real passages against fakes."
@@ -102,14 +112,7 @@ def _grade(axis: Axis, evidence: Evidence) -> Conclusion:
     fakes = "flat prose" if capability and capability.arms[-1].startswith("flat") else "fakes"
     quality = "on-voice prose" if axis == "voice" else "prose that is built the author's way"
     if bound:
-        grade, summary = (
-            BLOCKED,
-            (
-                "It recognises the names rather than reading the voice: fakes that keep the names beat "
-                f"the author's own prose with the names swapped ({_gap(evidence.results['recognition'])})."
-                " Its gate may claim nothing."
-            ),
-        )
+        grade, summary = BLOCKED, _why_bound(evidence)
     elif capability and capability.no_separation:
         grade, summary = (
             BLOCKED,

@@ -1,0 +1,143 @@
+"""Can the audit be trusted? Error rates on simulated judges, and what stopping early saves.
+
+Usage: python benchmarks/audit_trust.py [TRIALS] [FIRST_SEED]
+"""
+
+import sys
+from collections import Counter
+
+from planted import Nature, simulate
+
+from samehand.voice.experiment.runner import ONE_LOOK
+from samehand.voice.probes.accent import accent_probe
+from samehand.voice.probes.audit import ARMS, audit_probe
+from samehand.voice.probes.composition import CELLS, COMPOSITION
+from samehand.voice.probes.framing import framing_probe
+from samehand.voice.probes.length import length_probe
+from samehand.voice.probes.relay import relay_probe
+
+HIGH, LOW = 6.5, 3.5  # a true gap of 3
+GRADES = ("forensic", "fit-for-purpose", "inconclusive", "blocked")
+
+
+def scoring_high(*kinds: str, halo: float = 0, spread: float = 1.5) -> Nature:
+    means = {
+        arm.name: (HIGH if arm.stimuli in kinds else LOW) + (0 if arm.transposed else halo)
+        for arm in ARMS
+    }
+    return Nature(means, spread)
+
+
+NATURES = {
+    "voice reader": scoring_high("real", "obscure"),
+    "voice reader, halo of 1 for names": scoring_high("real", "obscure", halo=1),
+    "name matcher": scoring_high(halo=3),
+    "register reader": scoring_high("real", "obscure", "fakes", "mimics", "others"),
+    "register reader that spots weak fakes": scoring_high("real", "obscure", "mimics", "others"),
+    "machine-prose detector": scoring_high("real", "obscure", "others"),
+    "noise": scoring_high(),
+    "constant": scoring_high(spread=0),
+}
+
+
+def _cells(construction: float, wording: float) -> Nature:
+    built, worded = (1, 1, 0, 0), (1, 0, 1, 0)
+    means = {}
+    for cell, by_build, by_word in zip(CELLS, built, worded, strict=True):
+        means[f"voicefit:{cell}"] = LOW + 3 * by_word
+        means[f"compfit:{cell}"] = LOW + construction * by_build + wording * by_word
+    return Nature(means)
+
+
+def _framed(*closed: str) -> Nature:
+    prompts = ("gentle", "harsh", "rubric", "harsh-rubric")
+    reals = {f"real:{prompt}": LOW if prompt in closed else HIGH for prompt in prompts}
+    return Nature(reals | {f"fake:{prompt}": LOW for prompt in prompts})
+
+
+def _drifting(at_four_windows: float) -> Nature:
+    arms = ("whole-1x", "whole-2x", "windowed-2x", "windowed-4x")
+    return Nature({**dict.fromkeys(arms, 8), "whole-4x": at_four_windows})
+
+
+def _hearing(drop: float) -> Nature:
+    own = {"clean": HIGH, "rule-heavy": HIGH - drop}
+    return Nature(own | {"natives:clean": HIGH, "natives:rule-heavy": LOW})
+
+
+def _relayed(real: float | str, fake: float | str) -> Nature:
+    reference = {"real:reference": HIGH, "fake:reference": LOW}
+    return Nature(reference | {"real:relay": real, "fake:relay": fake})
+
+
+PROBES = [
+    (COMPOSITION, "compfit follows wording", _cells(0, 3)),
+    (COMPOSITION, "sound", _cells(3, 0)),
+    (framing_probe(), "harshness closes the gap", _framed("harsh", "harsh-rubric")),
+    (framing_probe(), "the checklist closes it", _framed("rubric", "harsh-rubric")),
+    (framing_probe(), "sound", _framed()),
+    (length_probe(415), "drifts to 5 at four windows", _drifting(5)),
+    (length_probe(415), "sound", _drifting(8)),
+    (accent_probe(("native",)), "blind", _hearing(0)),
+    (accent_probe(("native",)), "sound", _hearing(3)),
+    (relay_probe("relay"), "reals and fakes swap places", _relayed(LOW, HIGH)),
+    (relay_probe("relay"), "not carried", _relayed("not-carried", "not-carried")),
+    (relay_probe("relay"), "truncating", _relayed("cut-off", "cut-off")),
+    (relay_probe("relay"), "sound", _relayed(HIGH, LOW)),
+]
+
+
+def row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def header(*cells: str) -> None:
+    print()
+    row(*cells)
+    row(*["---"] * len(cells))
+
+
+def share(count: int, seeds: range) -> str:
+    return f"{count / len(seeds):.1%}"
+
+
+def saving(probe, slate, calls: int, seeds: range) -> str:
+    fixed = simulate(probe, slate, 0, ONE_LOOK)[1]
+    return f"{1 - calls / len(seeds) / fixed:.0%}"
+
+
+def audits(slate: dict[str, Nature], seeds: range) -> None:
+    probe, calls = audit_probe(), 0
+    tallies = {name: Counter() for name in slate}
+    for seed in seeds:
+        judged, paid = simulate(probe, slate, seed)
+        calls += paid
+        for name, each in judged.items():
+            details = each.conclusion.details
+            tallies[name].update([details["grade"], details["recognition_bound"] and "bound"])
+    for name, tally in tallies.items():
+        shares = (share(tally[outcome], seeds) for outcome in (*GRADES, "bound"))
+        row(name, *shares, saving(probe, slate, calls, seeds))
+
+
+def probes(seeds: range) -> None:
+    header("Probe", "Simulated judge", "defect", "no defect", "unsettled", "calls saved")
+    for probe, name, nature in PROBES:
+        runs = [simulate(probe, {name: nature}, seed, recognised=False) for seed in seeds]
+        tally = Counter(judged[name].conclusion.defect for judged, _ in runs)
+        saved = saving(probe, {name: nature}, sum(calls for _, calls in runs), seeds)
+        row(probe.name, name, *(share(tally[found], seeds) for found in (True, False, None)), saved)
+
+
+def main(trials: int = 1000, first_seed: int = 0) -> None:
+    seeds = range(first_seed, first_seed + trials)
+    header("Simulated judge, alone", *GRADES, "recognition-bound", "calls saved")
+    for name, nature in NATURES.items():
+        audits({name: nature}, seeds)
+    header("The same, as one slate", *GRADES, "recognition-bound", "calls saved, whole slate")
+    audits(NATURES, seeds)
+    probes(seeds)
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

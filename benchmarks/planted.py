@@ -1,0 +1,56 @@
+"""Simulated judges with planted natures, run through the product's own runner and rules."""
+
+import asyncio
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from samehand.judges.panel import Reading
+from samehand.judges.protocol import Missing, Verdict
+from samehand.voice.experiment.design import Probe
+from samehand.voice.experiment.runner import STAGES, Judged, Runner, Subject
+from samehand.voice.passages import Passage
+
+PASSAGES = 12
+SHARED_VARIANCE = 0.73  # between two versions of one passage, such as named and transposed
+
+
+@dataclass(frozen=True)
+class Nature:
+    """The true mean of each arm. An arm that is given a string fails with that cause."""
+
+    means: Mapping[str, float | str]
+    spread: float = 1.5
+    shared: float = SHARED_VARIANCE
+
+
+def simulate(
+    probe: Probe, slate: Mapping[str, Nature], seed: int, looks=STAGES, recognised=True
+) -> tuple[dict[str, Judged], int]:
+    """Each judge's result, and the verdicts that were paid for. Scores are whole and clipped."""
+    arms = {arm.name: arm for arm in probe.arms}
+    passages = [Passage(str(number), "") for number in range(PASSAGES)]
+    chance = random.Random(seed)
+    quirks: dict[tuple, float] = {}
+    calls = 0
+
+    def verdict(judge: str, arm: str, passage: Passage) -> Verdict | Missing:
+        nature = slate[judge]
+        mean = nature.means[arm]
+        if isinstance(mean, str):
+            return Missing(mean, "simulated")
+        source = (judge, arms[arm].stimuli, arms[arm].windows, bool(arms[arm].judges), passage.id)
+        quirk = quirks.setdefault(source, chance.gauss(0, 1))
+        noise = nature.shared**0.5 * quirk + (1 - nature.shared) ** 0.5 * chance.gauss(0, 1)
+        return Verdict(min(10, max(0, round(mean + nature.spread * noise))))
+
+    async def ask(judge: str, arm: str, due: Sequence[Passage]):
+        nonlocal calls
+        calls += len(due)
+        return [(Reading((verdict(judge, arm, passage),)),) for passage in due]
+
+    subjects = [
+        Subject(name, (name,), dict.fromkeys(nature.means, passages), looks, recognised)
+        for name, nature in slate.items()
+    ]
+    return asyncio.run(Runner(probe, subjects, ask).run()), calls

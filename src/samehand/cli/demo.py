@@ -1,0 +1,67 @@
+"""samehand demo"""
+
+import contextlib
+import tempfile
+from pathlib import Path
+
+import click
+
+from samehand.cli.options import say
+from samehand.report.plain import paragraph
+
+_PACKAGE = Path(__file__).parents[1]
+
+
+def _example(name: str) -> Path:
+    """A wheel carries the examples inside the package; a checkout has them at its root."""
+    packaged = _PACKAGE / "examples" / name
+    return packaged if packaged.exists() else _PACKAGE.parents[1] / "examples" / name
+
+
+@click.command()
+@click.argument("which", type=click.Choice(["voice", "bench"]), default="voice")
+def command(which: str) -> None:
+    """Score real prose and audit a judge; or, with `bench`, verify and report a skill benchmark."""
+    if which == "bench":
+        from samehand.cli.bench import show_example
+
+        show_example(_example("taste-and-elegance") / "run")
+        return
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        _voice_demo(Path())
+
+
+def _voice_demo(folder: Path) -> None:
+    from samehand import api
+    from samehand.report.finding_text import ruling_lines, ruling_title
+    from samehand.report.score_text import limit_lines, score_lines
+    from samehand.voice.demo import lay_out
+
+    demo = lay_out(folder)
+    say(
+        paragraph(
+            "The voice is James K. Polk's annual messages of 1846 to 1848 (public domain; such speeches often had several "
+            "hands). The drafts are the middle of his message of 1845 and of Franklin Roosevelt's of 1941.",
+            0,
+        )
+    )
+    say(f"\n$ samehand score {' '.join(map(str, demo.drafts))} --voice {demo.voice}\n")
+    scores = [api.score(draft, demo.voice, lab=folder) for draft in demo.drafts]
+    for scored in scores:
+        say("\n".join(score_lines(scored)) + "\n")
+    say("\n".join(limit_lines(scores)) + "\n")
+
+    say(
+        paragraph(
+            "Can a judge be trusted? Here is a simulated one that only looks for names it knows. The audit swaps the names "
+            "in Polk's real passages, and sets them against model-written fakes that keep his names.",
+            0,
+        )
+    )
+    say(f"\n$ samehand audit --voice {demo.voice} --stimuli fakes --judge simulated:names\n")
+    finding = api.audit(
+        demo.voice, stimuli=_example("demo-fakes"), judges="simulated:names", lab=folder
+    )
+    for name, ruling in finding.judges.items():
+        say("\n".join([ruling_title(finding, name), *ruling_lines(ruling)]))
+    say("\nNext: samehand score DRAFT --voice FOLDER, on your own writing.")

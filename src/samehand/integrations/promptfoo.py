@@ -1,0 +1,32 @@
+"""A promptfoo Python assertion: the output must pass a voice's gate."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from samehand.api import gate
+from samehand.errors import InputError, SamehandError
+from samehand.report.score_text import gate_lines
+
+
+def get_assert(output: str, context: Mapping[str, Any]) -> dict[str, Any]:
+    """The assertion's `config` holds `voice`, and any other option of `samehand.gate`."""
+    options = dict(context.get("config") or {})
+    if "voice" not in options:
+        raise InputError("Give the assertion a config with `voice`: the voice to gate on.")
+    try:
+        result = gate(output + "\n", options.pop("voice"), **options)
+    except SamehandError as error:
+        return _no_verdict(str(error))
+    if result.verdict == "none" or result.score is None:
+        return _no_verdict(result.claim.removeprefix("No verdict: "))
+    return {
+        "pass": result.passed,
+        "score": result.score / 10,
+        "reason": " ".join(" ".join(gate_lines(result)).split()),
+        "namedScores": {"voicefit": result.score},
+    }
+
+
+def _no_verdict(why: str) -> dict[str, Any]:
+    # promptfoo demands a number. The named score is left out, so that its mean stays honest.
+    return {"pass": False, "score": 0, "reason": f"No verdict (the 0 is no score): {why}"}

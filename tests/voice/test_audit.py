@@ -1,0 +1,173 @@
+import json
+import re
+
+import pytest
+from support.mock_api import Status
+from support.prose import prose
+from support.voices import (
+    FLAT,
+    NAME,
+    TELL,
+    by_author,
+    candidate,
+    is_judging,
+    models,
+    run,
+    with_name,
+    write_folder,
+    write_stimuli,
+    write_voice,
+)
+
+import samehand
+
+
+def contrasts(judge):
+    return {each["name"]: each for each in judge["contrasts"]}
+
+
+def test_a_slate_is_told_apart_and_the_same_command_costs_nothing(here, api):
+    write_stimuli(here / "stimuli")
+    command = "audit --voice voice --stimuli stimuli --judge mock:reader --judge mock:matcher --judge mock:constant --json"
+    ran = run(command)
+    found = {
+        name: (j["grade"], j["recognition_bound"], j["provisional"])
+        for name, j in ran.json["judges"].items()
+    }
+    assert found == {
+        "mock:reader": ("forensic", False, False),
+        "mock:matcher": ("blocked", True, False),
+        "mock:constant": ("blocked", False, False),
+    }
+    assert (ran.code, ran.json["suggested_panel"], len(ran.json["panels"])) == (
+        0,
+        ["mock:reader"],
+        1,
+    )
+    paid = api.count
+    assert run(command).json == ran.json
+    assert api.count == paid
+    assert len(list(here.glob("findings/voice/*-finding-audit.json"))) == 1
+
+
+def test_stopping_early_pays_for_less_and_finds_the_same(here, api):
+    write_stimuli(here / "stimuli")
+    early = run("audit --voice voice --stimuli stimuli --judge mock:a --json").json["judges"][
+        "mock:a"
+    ]
+    paid = api.count
+    fixed = run("audit --voice voice --judge mock:b --no-early-stop --json").json["judges"][
+        "mock:b"
+    ]
+    assert early["grade"] == fixed["grade"] == "forensic"
+    assert paid < 0.75 * (api.count - paid)
+
+
+def test_with_no_writer_the_rest_is_owed(api):
+    result = run("audit --voice voice --judge mock:reader --json").json
+    judge = result["judges"]["mock:reader"]
+    assert (judge["grade"], judge["recognised"]) == ("inconclusive", False)
+    owed = " ".join(item["what"] for item in result["owed"])
+    assert all(arm in owed for arm in ("flat", "mimic", "other-author"))
+    assert "recognition" not in owed
+    assert all(
+        item["command"].startswith("samehand audit --voice voice") for item in result["owed"]
+    )
+
+
+def test_a_writer_makes_the_arms_and_a_relay_makes_them_provisional(here, api):
+    dry = run("audit --voice voice --judge mock:reader --writer cheap:writer --dry-run")
+    assert (dry.code, api.count, (here / "findings").exists()) == (0, 0, False)
+    judge = run("audit --voice voice --judge mock:reader --writer cheap:writer --json").json[
+        "judges"
+    ]["mock:reader"]
+    assert (judge["grade"], judge["provisional"]) == ("fit-for-purpose", True)
+    assert "fakes" not in judge["arms"]
+    stored = json.loads((here / "findings/voice/stimuli.json").read_text("utf-8"))["kinds"]
+    assert (stored["mimics"]["writer"], stored["mimics"]["route"]) == ("writer", "cheap")
+
+
+def test_a_judge_that_knows_the_texts_gets_the_recognition_arms(here, api):
+    write_folder(
+        here / "stimuli/real",
+        [with_name(with_name(with_name(by_author(400, n, names=False)))) for n in range(12)],
+    )
+
+    def knowing(request):
+        if "[MASK]" in request.text:
+            return f"**NAME:** {NAME}\nAUTHOR: unknown\nWORK: unknown"
+        return models(request) if is_judging(request) else with_name(models(request))
+
+    api.models = knowing
+    judge = run(
+        "audit --voice voice --stimuli stimuli --judge mock:matcher --writer mock:writer --json"
+    ).json["judges"]["mock:matcher"]
+    assert (judge["recognised"], judge["recognition_bound"], judge["grade"]) == (
+        True,
+        True,
+        "blocked",
+    )
+
+
+def test_a_fake_that_quotes_is_rejected_and_no_arm_is_given_away(here, api):
+    quoted = (here / "voice/03.txt").read_text("utf-8")[500:900]
+    flat = [f"“Well…” she said — {prose('en', 560, seed=n, style=FLAT)}" for n in range(6)]
+    write_folder(
+        here / "stimuli/flat", [*flat, f"{prose('en', 350, seed='q', style=FLAT)} {quoted}"]
+    )
+    ran = run("audit --voice voice --stimuli stimuli --judge mock:reader --no-early-stop --json")
+    assert "rejected flat/06: it quotes 03.txt" in ran.err
+    assert ran.json["judges"]["mock:reader"]["provisional"]
+    shown = [candidate(request) for request in api.requests if is_judging(request)]
+    assert max(len(text.split()) for text in shown) < 480
+    assert len({mark for text in shown for mark in re.findall('["“]', text)}) == 1
+
+
+def test_a_lopsided_loss_voids_the_contrast(here, api):
+    write_stimuli(here / "stimuli", ["flat"])
+
+    def failing(request):
+        lost = (
+            is_judging(request) and TELL not in candidate(request) and len(candidate(request)) % 2
+        )
+        return Status(500) if lost else models(request)
+
+    api.models = failing
+    ran = run("audit --voice voice --stimuli stimuli --judge mock:reader --no-early-stop --json")
+    judge = ran.json["judges"]["mock:reader"]
+    assert (ran.code, judge["grade"], contrasts(judge)["capability"]["void"]) == (
+        3,
+        "inconclusive",
+        True,
+    )
+
+
+def test_the_split_is_by_work_and_holds_until_it_is_redone(here):
+    samehand.audit("voice")
+    before = run("split --voice voice --json").json
+    roles = [set(works) for works in before["works"].values()]
+    assert sum(map(len, roles)) == len(set.union(*roles)) == 12
+    score = run("score draft.txt --voice voice --json").json
+    (here / "voice/new.txt").write_text(by_author(3000, "new"), encoding="utf-8")
+    later = run("score draft.txt --voice voice --json")
+    assert (later.json, run("split --voice voice --json").json) == (score, before)
+    assert "--redo" in later.err
+    assert "new.txt" in str(run("split --voice voice --redo --json").json["works"])
+
+
+@pytest.mark.parametrize(("works", "words"), [(1, 14000), (2, 7000), (3, 5500), (70, 220)])
+def test_any_shape_of_voice_with_enough_text_can_be_split(here, works, words):
+    write_voice(here / "shaped", works, words)
+    passages = run("split --voice shaped --json").json["passages"]
+    assert passages["reference"] == 8
+    assert passages["audit"] >= 12
+    assert passages["calibration"] >= 9
+
+
+def test_too_little_text_says_how_much_more_and_that_much_is_enough(here):
+    write_voice(here / "thin", 9, 415)
+    ran = run("audit --voice thin")
+    assert ran.code == 2
+    more = int(re.search(r"at least ([\d,]+) words more", ran.err)[1].replace(",", ""))
+    write_voice(here / "thin", 9 + more // 415, 415)
+    assert run("audit --voice thin").code == 0
