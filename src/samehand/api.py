@@ -108,7 +108,8 @@ def _document(text: Place) -> Document:
     if isinstance(text, str):
         if "\n" not in text and len(text) < 200 and os.path.isfile(text):  # noqa: PTH113
             raise InputError(
-                f"{text!r} is a file's name, and a string is taken as the text itself. Pass Path({text!r})."
+                f"{text!r} is a file's name, and a string is taken as the text itself. Pass "
+                f"Path({text!r})."
             )
         return read_string(text)
     documents = read_file(Path(text))

@@ -28,7 +28,10 @@ def contrasts(judge):
 
 def test_a_slate_is_told_apart_and_the_same_command_costs_nothing(here, api):
     write_stimuli(here / "stimuli")
-    command = "audit --voice voice --stimuli stimuli --judge mock:reader --judge mock:matcher --judge mock:constant --json"
+    command = (
+        "audit --voice voice --stimuli stimuli --judge mock:reader --judge mock:matcher --judge "
+        "mock:constant --json"
+    )
     ran = run(command)
     found = {
         name: (j["grade"], j["recognition_bound"], j["provisional"])

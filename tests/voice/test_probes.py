@@ -149,7 +149,8 @@ def test_relay_results_and_the_routing_that_follows(here, api):
         write_lab(
             here,
             api,
-            f'[routes.new]\nbase_url = "{cheap.url}"\nbackoff = 0\n[panels.p]\ndeciders = ["mock:same", "mock:shifted", "new:cut"]\n',
+            f'[routes.new]\nbase_url = "{cheap.url}"\nbackoff = 0\n[panels.p]\ndeciders = '
+            '["mock:same", "mock:shifted", "new:cut"]\n',
         )
         judges = " ".join(f"--judge mock:{name}" for name in ("same", "shifted", "absent", "cut"))
         ran = run(f"probe relay --voice voice --stimuli stimuli --via new {judges} --json")
@@ -199,7 +200,8 @@ class TestBakeoff:
 
     def test_ties_are_ties_and_a_shared_family_is_flagged(self):
         ran = run(
-            "bakeoff --voice voice --judge mock:gpt-5 --writer mock:gpt-4o --writer mock:b --writer mock:poor --json"
+            "bakeoff --voice voice --judge mock:gpt-5 --writer mock:gpt-4o --writer mock:b "
+            "--writer mock:poor --json"
         )
         ranks = {row["name"].split(" /")[0]: row["rank"] for row in ran.json["ranking"]}
         assert ranks == {"mock:gpt-4o": 1, "mock:b": 1, "mock:poor": 3, "real": None, "flat": None}
@@ -207,7 +209,8 @@ class TestBakeoff:
 
     def test_no_ranking_unless_the_author_beats_flat_prose(self):
         ran = run(
-            "bakeoff --voice voice --judge mock:constant --writer mock:a --prompt plan --prompt restrained --json"
+            "bakeoff --voice voice --judge mock:constant --writer mock:a --prompt plan --prompt "
+            "restrained --json"
         )
         assert (ran.code, ran.json["ranking"]) == (3, None)
 

@@ -89,7 +89,8 @@ def test_a_panel_in_the_lab_decides_by_its_deciders_alone(here, api):
     write_lab(
         here,
         api,
-        '[judges.a]\nmodel = "reader"\nroute = "mock"\n[panels.p]\ndeciders = ["a"]\nadvisers = ["mock:constant"]\n[voices.me]\ntexts = "voice"\npanel = "p"\n',
+        '[judges.a]\nmodel = "reader"\nroute = "mock"\n[panels.p]\ndeciders = ["a"]\nadvisers = '
+        '["mock:constant"]\n[voices.me]\ntexts = "voice"\npanel = "p"\n',
     )
     result = run("score draft.txt --voice me --json").json
     assert (
@@ -118,9 +119,15 @@ def test_bad_files_are_named_and_the_rest_are_scored(here):
 
 
 def test_other_languages_need_a_model_judge(here, api):
-    spanish = "La casa de mi abuela estaba cerca del río, y por las tardes los niños del pueblo {} con ella. "
+    spanish = (
+        "La casa de mi abuela estaba cerca del río, y por las tardes los niños del pueblo {} con "
+        "ella. "
+    )
     write_folder(here / "es", ["".join(spanish.format(f"hablaban {n}") for n in range(40))])
-    draft = "Nunca supimos por qué el tren llegó tan tarde aquella noche, pero todos los viajeros se quedaron en la estación sin decir una sola palabra hasta que amaneció."
+    draft = (
+        "Nunca supimos por qué el tren llegó tan tarde aquella noche, pero todos los viajeros se "
+        "quedaron en la estación sin decir una sola palabra hasta que amaneció."
+    )
     assert "--judge" in run("score - --voice es", draft).err
     assert run("score - --voice es --judge mock:constant --json", draft).json["score"] == 10
 

@@ -58,7 +58,8 @@ def command(
         )
     elif voice or panel.given or materials.stimuli or materials.writer:
         raise InputError(
-            "--scores brings its own judges and verdicts. Leave out --voice, --judge, --stimuli and --writer."
+            "--scores brings its own judges and verdicts. Leave out --voice, --judge, --stimuli "
+            "and --writer."
         )
     else:
         finding = asyncio.run(audit_entries(lab, _entries(scores), scores, axis))

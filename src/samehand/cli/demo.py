@@ -40,8 +40,10 @@ def _voice_demo(folder: Path) -> None:
     demo = lay_out(folder)
     say(
         paragraph(
-            "The voice is James K. Polk's annual messages of 1846 to 1848 (public domain; such speeches often had several "
-            "hands). The drafts are the middle of his message of 1845 and of Franklin Roosevelt's of 1941.",
+            "The voice is James K. Polk's annual messages of 1846 to 1848 (public domain; such "
+            "speeches often had several "
+            "hands). The drafts are the middle of his message of 1845 and of Franklin "
+            "Roosevelt's of 1941.",
             0,
         )
     )
@@ -53,8 +55,10 @@ def _voice_demo(folder: Path) -> None:
 
     say(
         paragraph(
-            "Can a judge be trusted? Here is a simulated one that only looks for names it knows. The audit swaps the names "
-            "in Polk's real passages, and sets them against model-written fakes that keep his names.",
+            "Can a judge be trusted? Here is a simulated one that only looks for names it knows. "
+            "The audit swaps the names "
+            "in Polk's real passages, and sets them against model-written fakes that keep his "
+            "names.",
             0,
         )
     )

@@ -26,5 +26,6 @@ def command(
         print_json(finding.to_json())
     else:
         say(
-            f"Recorded for {judge} in {finding.lang}, dated {finding.date}. Only `samehand probe {probe}` can retire it."
+            f"Recorded for {judge} in {finding.lang}, dated {finding.date}. Only `samehand probe "
+            f"{probe}` can retire it."
         )

@@ -45,7 +45,8 @@ def command(texts: Path | None, voice: Path | None, name: str | None, lab: Lab) 
         ]
     )
     say(
-        f"Wrote {CONFIG_NAME}. The voice {name} has {len(read.works)} works in {language_name(read.lang)}, {read.amount(words)} in all."
+        f"Wrote {CONFIG_NAME}. The voice {name} has {len(read.works)} works in "
+        f"{language_name(read.lang)}, {read.amount(words)} in all."
     )
     say(f"Found keys for: {', '.join(first.judges) or 'no model; the offline judge needs none'}.")
     say(f"\nNext:\n  samehand score DRAFT {flags}")

@@ -38,14 +38,16 @@ def _entry(path: Path, sample: EvalSample, scorer_name: str, *, sole: bool) -> E
     about = {key.lower(): value for key, value in (sample.metadata or {}).items()}
     if "arm" not in about:
         raise InputError(
-            f"{where} has no `arm` in its metadata. Give each sample one, such as real-transposed or flat."
+            f"{where} has no `arm` in its metadata. Give each sample one, such as real-transposed "
+            "or flat."
         )
     # A sample that errored has no score, and counts as missing.
     given = (sample.scores or {}).get(scorer_name)
     value = given.value if given else math.nan
     if isinstance(value, bool) or not isinstance(value, int | float):
         raise InputError(
-            f"{where}: the scorer {scorer_name} gave {value!r}. An audit needs numbers from 0 to 10."
+            f"{where}: the scorer {scorer_name} gave {value!r}. An audit needs numbers from 0 to "
+            "10."
         )
     return Entry(
         where,

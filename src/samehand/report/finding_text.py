@@ -122,8 +122,10 @@ def band_meaning(band: Band) -> str:
     if band.false_rejection is None or band.worst_rejection is None:
         return "It was typed in, so how often it rejects the real author is unknown."
     return (
-        f"It was set on {band.passages} {'transposed' if band.basis == 'transposed' else 'named'} real passages, and will reject the "
-        f"real author about {band.false_rejection:.0%} of the time (with 95% confidence, at most {band.worst_rejection:.0%})."
+        f"It was set on {band.passages} {'transposed' if band.basis == 'transposed' else 'named'} "
+        "real passages, and will reject the "
+        f"real author about {band.false_rejection:.0%} of the time (with 95% confidence, at most "
+        f"{band.worst_rejection:.0%})."
     )
 
 

@@ -119,7 +119,10 @@ def gate_headline(result: GateResult) -> str:
     if result.verdict == "none":
         return f"{result.file}: no verdict"
     swapped = ", with its names transposed" if result.scored and result.scored.transposed else ""
-    return f"{result.file}: {result.verdict.upper()}, {number(result.score)} against a band of {number(result.band)}{swapped}"
+    return (
+        f"{result.file}: {result.verdict.upper()}, {number(result.score)} against a band of "
+        f"{number(result.band)}{swapped}"
+    )
 
 
 def gate_lines(result: GateResult) -> list[str]:

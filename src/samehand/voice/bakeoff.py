@@ -126,11 +126,13 @@ async def _contestants(supply: Supply, field: Field) -> dict[str, Batch]:
     ]
     if len(names) < 2 or len({*names, *_CONTROLS}) < len(names) + len(_CONTROLS):
         raise InputError(
-            "A bake-off takes two or more contestants, each with a name of its own, and not real or flat. Add --writer, --prompt or --entry DIR."
+            "A bake-off takes two or more contestants, each with a name of its own, and not real "
+            "or flat. Add --writer, --prompt or --entry DIR."
         )
     if "flat" not in supply.stimuli and not field.writers:
         raise InputError(
-            "A bake-off needs flat prose as a control. Bring it with --stimuli DIR (in DIR/flat), or name a --writer."
+            "A bake-off needs flat prose as a control. Bring it with --stimuli DIR (in "
+            "DIR/flat), or name a --writer."
         )
     found = {}
     for folder in field.entries:
@@ -162,7 +164,8 @@ def _impartial(
     choosers = {make_judge(workshop, asker, spec).identity.model for spec in field.chosen_by}
     if chose := [seat.name for seat in panel.deciders if seat.judge.identity.model in choosers]:
         raise InputError(
-            f"{chose[0]} was used to choose among the drafts, so it cannot certify the winner. Judge with another."
+            f"{chose[0]} was used to choose among the drafts, so it cannot certify the winner. "
+            "Judge with another."
         )
     for spec in field.writers:
         writer = asker.resolve(spec)
@@ -170,7 +173,8 @@ def _impartial(
             who = seat.judge.identity
             if who.model == writer.model or (who.family and who.family == writer.family):
                 notes.append(
-                    f"the judge {seat.name} shares a model family with the writer {spec}, and may favour it"
+                    f"the judge {seat.name} shares a model family with the writer {spec}, and may "
+                    "favour it"
                 )
     return panel
 

@@ -116,8 +116,10 @@ class Calibration:
         standing, stale = standing_for(workshop.lab, audits, as_of_today(workshop, seats))
         if standing is None or stale or standing.ruling.details["grade"] not in USABLE:
             raise NoVerdictError(
-                f"{odd[0]} has a rubric, harsh or custom prompt, and such a judge sets no band until it has "
-                f"passed an audit. Run `samehand audit {workshop.flags} {panel_flags(self.choice, self.axis)}`."
+                f"{odd[0]} has a rubric, harsh or custom prompt, and such a judge sets no band "
+                "until it has "
+                f"passed an audit. Run `samehand audit {workshop.flags} "
+                f"{panel_flags(self.choice, self.axis)}`."
             )
 
     def _reals(self, supply: Supply) -> list[Passage]:
@@ -141,7 +143,8 @@ class Calibration:
         if len(found) < need:
             if terms.anchor:
                 raise InputError(
-                    f"{terms.anchor} yields {len(found)} passages beyond the exemplars, and this band needs {need}. Raise --false-rejection."
+                    f"{terms.anchor} yields {len(found)} passages beyond the exemplars, and this "
+                    f"band needs {need}. Raise --false-rejection."
                 )
             raise workshop.too_little("calibration", len(found), need)
         return found
@@ -197,7 +200,8 @@ class Calibration:
         if len({passage.work for passage in arms["real"]} - {None}) == 1 and not terms.anchor:
             notes = [
                 *notes,
-                "the calibration passages are all from one work, so other works may be rejected more often than stated",
+                "the calibration passages are all from one work, so other works may be rejected "
+                "more often than stated",
             ]
         band = Band(
             voice=workshop.voice.name,
@@ -239,25 +243,32 @@ class Calibration:
             if passed.get(kind, 0) > MOST_PASSING:
                 other = "" if kind == "flat" else ", --purpose fit"
                 raise NoVerdictError(
-                    f"Refused: a band of {mark:.2f} would pass {passed[kind]:.0%} of {_DESCRIBED[kind]}, over the limit of {MOST_PASSING:.0%}. "
-                    f"A gate that cannot fail is no gate. Try another judge{other} or a higher --false-rejection."
+                    f"Refused: a band of {mark:.2f} would pass {passed[kind]:.0%} of "
+                    f"{_DESCRIBED[kind]}, over the limit of {MOST_PASSING:.0%}. "
+                    f"A gate that cannot fail is no gate. Try another judge{other} or a higher "
+                    "--false-rejection."
                 )
         if mark <= 0:
             raise NoVerdictError(
-                "Refused: a band of 0 passes everything. Try another judge or a higher --false-rejection."
+                "Refused: a band of 0 passes everything. Try another judge or a higher "
+                "--false-rejection."
             )
 
     def _refuse_lowering(self, mark: float) -> None:
         if not self.earlier or mark >= self.earlier[-1].band:
             return
-        lower = f"{mark:.2f} is lower than the band of {self.earlier[-1].band:.2f} set on {self.earlier[-1].date}"
+        lower = (
+            f"{mark:.2f} is lower than the band of {self.earlier[-1].band:.2f} set on "
+            f"{self.earlier[-1].date}"
+        )
         if self.terms.typed is not None:
             raise InputError(
                 f"{lower}, and no flag lowers a band. Recalibrate on real passages instead."
             )
         if not self.may_lower or not (self.terms.reason or "").strip():
             raise InputError(
-                f"{lower}. To record it, say why with `samehand calibrate --reason`; both bands stay on record."
+                f"{lower}. To record it, say why with `samehand calibrate --reason`; both bands "
+                "stay on record."
             )
 
     def _record(self, band: Band) -> Band:
@@ -281,7 +292,8 @@ def _complete(
             m for arm in heard.values() for each in arm for r in each for m in r.missing
         )
         raise NoVerdictError(
-            f"No band: {got} of {total} passages were scored ({lost.message}). Run the command again to "
+            f"No band: {got} of {total} passages were scored ({lost.message}). Run the command "
+            "again to "
             "ask for the rest, or add --repeats 2 if a reply was unreadable."
         )
     return present

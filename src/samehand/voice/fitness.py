@@ -74,7 +74,8 @@ def assess(
         )
     if band and band.basis in ("named", "typed"):
         doubts.append(
-            f"the band was {'typed in' if band.basis == 'typed' else 'set on named passages'}, and owes the audit"
+            f"the band was {'typed in' if band.basis == 'typed' else 'set on named passages'}, "
+            "and owes the audit"
         )
     claim, below = _claims(band, grade, axis, doubts)
     return Fitness(
@@ -119,7 +120,10 @@ def _refusal(
         return None
     if grade not in USABLE and not allow:
         state = "its audit was inconclusive" if grade else "it has not been audited"
-        return f"{state}. Run `samehand audit {flags}`, or pass --provisional to go on without a claim."
+        return (
+            f"{state}. Run `samehand audit {flags}`, or pass --provisional to go on without a "
+            "claim."
+        )
     if band.purpose == "forensic" and grade in USABLE and grade != FORENSIC:
         return (
             "the band was set for a forensic purpose, and the instrument is only fit-for-purpose. "
@@ -132,11 +136,16 @@ def _claims(
     band: Band | None, grade: str | None, axis: Axis, doubts: Sequence[str]
 ) -> tuple[str, str]:
     """What a pass may claim, and what a fail does."""
-    below = "Below the band for this voice. The text may still serve its reader, and this is no proof of who wrote it."
+    below = (
+        "Below the band for this voice. The text may still serve its reader, and this is no "
+        "proof of who wrote it."
+    )
     if band and band.basis == "anchored":
         scope = (
-            f"This gate is recognition-anchored and scoped to one work, {band.work}, by the owner's "
-            f"decision of {band.date} ({band.reason}). It leans on the names, and says nothing of voice."
+            f"This gate is recognition-anchored and scoped to one work, {band.work}, by the "
+            "owner's "
+            f"decision of {band.date} ({band.reason}). It leans on the names, and says nothing of "
+            "voice."
         )
         return (
             f"Reads like {band.work} to a judge that knows it. {scope}",
@@ -144,11 +153,20 @@ def _claims(
         )
     if grade not in USABLE:
         state = "inconclusive in its audit" if grade else "unaudited"
-        caveat = f"Provisional: the instrument is {state}, so this verdict claims nothing about the voice."
+        caveat = (
+            f"Provisional: the instrument is {state}, so this verdict claims nothing about the "
+            "voice."
+        )
         return caveat, f"{below} {caveat}"
     if grade == FORENSIC and band and band.purpose == "forensic":
-        claim = "Consistent with the author's own hand (forensic), as against the mimics and authors tried. It is no proof of authorship."
+        claim = (
+            "Consistent with the author's own hand (forensic), as against the mimics and authors "
+            "tried. It is no proof of authorship."
+        )
     else:
-        claim = f"{_QUALITY[axis].capitalize()} (fit for purpose). A good mimic may pass, so it is no sign of who wrote it."
+        claim = (
+            f"{_QUALITY[axis].capitalize()} (fit for purpose). A good mimic may pass, so it is no "
+            "sign of who wrote it."
+        )
     caveat = f" Provisional: {'; '.join(doubts)}." if doubts else ""
     return claim + caveat, below + caveat

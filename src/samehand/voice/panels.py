@@ -89,7 +89,10 @@ def working_panel(
     seats, notes = [], []
     for seat in panel.seats:
         if bar := bars.get(seat.judge.identity.model):
-            why = f"{seat.name} is barred from {language_name(lang)} panels (accent blindness, found {bar.date})"
+            why = (
+                f"{seat.name} is barred from {language_name(lang)} panels (accent blindness, "
+                f"found {bar.date})"
+            )
             if seat.decides:
                 raise NoVerdictError(
                     f"{why}. Take it off the panel, or retire the finding with "

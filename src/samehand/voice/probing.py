@@ -77,7 +77,8 @@ def _fakes_for(name: str, materials: Materials, at_hand: Collection[str]) -> str
     )
     if found is None:
         raise InputError(
-            f"The {name} probe needs fakes. Name a model to write them with --writer ROUTE:MODEL, or bring them with --stimuli DIR (in DIR/{wanted[0]})."
+            f"The {name} probe needs fakes. Name a model to write them with --writer ROUTE:MODEL, "
+            f"or bring them with --stimuli DIR (in DIR/{wanted[0]})."
         )
     return found
 
@@ -97,7 +98,8 @@ def _options(
     at_hand = kinds_in(materials.stimuli) if materials.stimuli else stored_stimuli(workshop)
     if name == "composition" and not materials.writer and not set(CELLS) <= set(at_hand):
         raise InputError(
-            f"The composition probe needs its four cells. Name a model to write them with --writer ROUTE:MODEL, or bring them with --stimuli DIR (folders {', '.join(CELLS)})."
+            "The composition probe needs its four cells. Name a model to write them with "
+            f"--writer ROUTE:MODEL, or bring them with --stimuli DIR (folders {', '.join(CELLS)})."
         )
     if name == "framing":
         own = Prompt.named(str(extra.prompt.resolve()), Path()).own if extra.prompt else None
@@ -140,7 +142,8 @@ async def run_probe(
     panel = seat_panel(workshop, asker, choice, axis)
     if same := [seat.name for seat in panel.seats if seat.judge.identity.route == extra.via]:
         raise InputError(
-            f"{same[0]} is already on {extra.via}. Name it on its reference route, and the relay with --via."
+            f"{same[0]} is already on {extra.via}. Name it on its reference route, and the relay "
+            "with --via."
         )
     options = {**remembered(workshop, choice), **options}
     experiment = Experiment(workshop, asker, probe, panel, axis, materials.early_stop, options)

@@ -72,7 +72,8 @@ def _arm(entry: Entry) -> str:
     if name not in ARM_NAMES:
         near = difflib.get_close_matches(name, ARM_NAMES, n=1)
         raise InputError(
-            f"{entry.where}: there is no arm {entry.arm!r}{f' (did you mean {near[0]}?)' if near else ''}. "
+            f"{entry.where}: there is no arm "
+            f"{entry.arm!r}{f' (did you mean {near[0]}?)' if near else ''}. "
             f"The arms are {', '.join(KINDS)}, with -transposed added where they were."
         )
     return name

@@ -56,7 +56,8 @@ def transpose_file(
     """The transposed text, and the encoding that the file was saved in."""
     if save_names and save_names.exists():
         raise InputError(
-            f"{save_names} exists, and may hold your edits. Use it with --names, or name a new file."
+            f"{save_names} exists, and may hold your edits. Use it with --names, or name a new "
+            "file."
         )
     text, encoding = _text_of(path)
     name_map = NameMap.load(names) if names else None

@@ -176,7 +176,8 @@ class Experiment:
         if workshop.split and not workshop.split.by_work:
             notes = [
                 *notes,
-                "there were too few works to hold whole ones out, so the held-out passages share a work with the exemplars, which flatters a judge",
+                "there were too few works to hold whole ones out, so the held-out passages share "
+                "a work with the exemplars, which flatters a judge",
             ]
         return Finding(
             probe=self.probe.name,

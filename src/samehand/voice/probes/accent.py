@@ -21,7 +21,8 @@ def _rule(evidence: Evidence) -> Conclusion:
             others = "" if alone else ", while the native deciders mark them down"
             return Conclusion(
                 True,
-                f"It is blind to accent: heavy slips of fluency cost a passage little{others}. It is barred from this language's panels.",
+                f"It is blind to accent: heavy slips of fluency cost a passage little{others}. It "
+                "is barred from this language's panels.",
                 details,
             )
     if tried and all(evidence.separates(dose) for dose in tried):

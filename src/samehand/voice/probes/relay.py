@@ -39,7 +39,8 @@ def _rule(evidence: Evidence) -> Conclusion:
     if results == ["equivalent"] * len(_SIDES):
         return _conclusion(
             "equivalent",
-            "It scores within ±1 on the relay, for reals and for fakes. That is enough for routine scoring, and not for an audit.",
+            "It scores within ±1 on the relay, for reals and for fakes. That is enough for "
+            "routine scoring, and not for an audit.",
         )
     if causes and not answered:
         return _conclusion("inconclusive", f"The relay gave no verdict ({causes[0]}).", final=True)
