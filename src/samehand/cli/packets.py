@@ -29,6 +29,17 @@ def _check_answerer(lab: Lab, answerer: str | None) -> None:
             raise InputError(f"No packet waits for {answerer}. Some do for: {', '.join(names)}.")
 
 
+def _write_pages(lab: Lab, written: dict[str, list[Path]]) -> dict[str, str]:
+    from samehand.report.html import write_packet_page
+
+    pages = {name: f"{paths[0].parent}.html" for name, paths in written.items()}
+    return {
+        name: page
+        for name, page in pages.items()
+        if write_packet_page(Path(page), open_sheets(lab.ledger, name))
+    }
+
+
 @click.group()
 def command() -> None:
     """Have a person, or any model, answer the questions put to outside:NAME.
@@ -44,9 +55,13 @@ def command() -> None:
 @json_option
 @lab_option
 def export(folder: Path, answerer: str | None, as_json: bool, lab: Lab) -> None:
-    """Write each waiting question as DIR/NAME/ID.txt, blind and shuffled."""
+    """Write each waiting question as DIR/NAME/ID.txt, blind and shuffled.
+
+    DIR/NAME.html holds the same questions, for a person to answer in a browser.
+    """
     _check_answerer(lab, answerer)
     written = export_packets(lab.ledger, folder, answerer)
+    pages = _write_pages(lab, written)
     if as_json:
         packets = [
             {
@@ -58,13 +73,15 @@ def export(folder: Path, answerer: str | None, as_json: bool, lab: Lab) -> None:
             for name, paths in written.items()
             for path in paths
         ]
-        print_json({"schema": 1, "packets": packets})
+        print_json({"schema": 1, "packets": packets, "pages": pages})
     elif not written:
         say("No question is waiting.")
     else:
         for name, paths in sorted(written.items()):
             say(f"{_packets(len(paths))} for {name} in {paths[0].parent}")
         say("Each ID.txt is answered in ID.answer.txt beside it.")
+        for page in pages.values():
+            say(f"Or open {page} in a browser, and save its answers in {folder}.")
         say(f"Then run: samehand packets import {folder}")
 
 
