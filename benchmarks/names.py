@@ -51,7 +51,9 @@ def errors(text, label, swaps):
         for start, end in label["names"]
         if any(i not in covered and text[i].isalpha() for i in range(start, end))
     ]
-    return missed, [swap.old for swap in swaps if changed(swap) - allowed]
+    return missed, [
+        swap.old for swap in swaps if any(text[i].isalnum() for i in changed(swap) - allowed)
+    ]
 
 
 def main():

@@ -60,6 +60,7 @@ def _beliefs(name: str, uses: Sequence[Use], tagged: Tagged, name_map: NameMap) 
     mean = sum(use.inside for use in uses) / len(uses)
     # A string that recurs, and is taken for a name as often as not, is very likely one.
     pooled = mean * (1 + 0.12 * min(len(uses) - 1, 4)) - 0.4 * (name in name_map.ordinary)
+    pooled -= 0.35 * (len(uses) < 3 and tagged.is_ordinary_word(uses[0]))
     return [
         use.inside
         if use.inside < 0.1 and tagged.cuts_a_word(use)

@@ -38,7 +38,7 @@ class Tagged:
         self.offsets = np.flatnonzero(kept)
         self.text = _WRAP.sub("", whole)
         self.folded = fold(self.text)
-        self.shares, self.word_starts = chinese_tagger.tag(self.folded)
+        self.shares, self.word_starts, self.proper = chinese_tagger.tag(self.folded)
         self.inside: list[float] = (1 - self.shares[:, 0]).tolist()
         self.first: list[float] = self.shares[:, 1::2].sum(axis=1).tolist()
         self.later: list[float] = [*self.shares[:, 2::2].sum(axis=1).tolist(), 0.0]
@@ -74,6 +74,10 @@ class Tagged:
 
     def cuts_a_word(self, use: Use) -> bool:
         return not (self.word_starts[use.start] and self.word_starts[use.start + len(use.name)])
+
+    def is_ordinary_word(self, use: Use) -> bool:
+        inner = self.word_starts[use.start + 1 : use.start + len(use.name)]
+        return not (self.cuts_a_word(use) or inner.any() or self.proper[use.start])
 
     def kind(self, uses: Sequence[Use]) -> Kind:
         votes = self.shares[[use.start for use in uses], 1:].sum(axis=0)

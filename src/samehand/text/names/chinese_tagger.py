@@ -18,7 +18,8 @@ PAIR_BUCKETS = 40_009
 DILATIONS = (1, 2, 1, 4)
 # Columns of the result: outside a name, then first and later character of each kind of name.
 TAGS = ("O", "B-person", "I-person", "B-place", "I-place", "B-term", "I-term")
-_WORD_TAGS = ("?", "plain", "nr", "nrt", "nrfg", "ns", "nt", "nz", *"nvadmqrpcutfsiljbzxey")
+_PROPER_TAGS = ("nr", "nrt", "nrfg", "ns", "nt", "nz")
+_WORD_TAGS = ("?", "plain", *_PROPER_TAGS, *"nvadmqrpcutfsiljbzxey")
 # A character has one of 12 places in a word: alone, or by position in a word of 2, 3, 4 or more.
 WORD_FEATURES = 12 * len(_WORD_TAGS)
 _CHUNK = 4096
@@ -56,8 +57,9 @@ def _weights() -> dict[str, NDArray[Any]]:
     return {name: value.astype(np.float32) for name, value in weights.items()} | {"rows": rows}
 
 
-def tag(text: str) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
-    """For each character of folded text: the probabilities of TAGS, and whether it opens a word."""
+def tag(text: str) -> tuple[NDArray[np.float32], NDArray[np.bool_], NDArray[np.bool_]]:
+    """For each character of folded text: the probabilities of TAGS, whether it opens a word, and
+    whether the dictionary takes that word for a name."""
     codes, pairs, words = features(f"\n{text}\n")
     earlier_pairs, margin = np.roll(pairs, 1), sum(DILATIONS)
     weights, parts = _weights(), []
@@ -70,7 +72,9 @@ def tag(text: str) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
             weights["words"][words[near]],
         ]
         parts.append(_run(np.concatenate(inputs, axis=1))[start - near.start :][:_CHUNK])
-    return np.concatenate(parts)[1:-1], np.isin(words[1:] % 12, (0, 1, 3, 6, 9))
+    opens = np.isin(words[1:] % 12, (0, 1, 3, 6, 9))
+    proper = np.isin(words[1:] // 12, [_WORD_TAGS.index(each) for each in _PROPER_TAGS])
+    return np.concatenate(parts)[1:-1], opens, proper
 
 
 def _run(inputs: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -7,6 +7,7 @@ weighed on its own context.
 
 import json
 import lzma
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
@@ -14,12 +15,20 @@ from typing import Any, NamedTuple
 
 from samehand.text.names.capitals import Capital
 from samehand.text.names.cues import Cue
-from samehand.text.names.lexicon import PLACE_LISTS, Entry, lists, read_data, word_set
-from samehand.text.names.spelling import is_abbreviation, is_numeral, name_likeness, spelling_signs
+from samehand.text.names.lexicon import PLACE_LISTS, Entry, lists, look_up, read_data, word_set
+from samehand.text.names.spelling import (
+    UNKNOWN,
+    is_abbreviation,
+    is_numeral,
+    name_likeness,
+    spelling_signs,
+)
 
 SURE = 2.0
 # Nouns so outnumber names in German that the network errs on their side.
 _LEANING = {"de": 0.6}
+_PERSONAL = (Cue.HONORIFIC, Cue.TITLED, Cue.SPEAKS, Cue.AFTER_NAME, Cue.BEFORE_NAME)
+_FRENCH_NATION = re.compile("(?:ais|ain|ois|ien|éen)(?:s|e|es|ne|nes)?$")
 _UNCOUNTED = (Cue.SEEN, Cue.QUIET, Cue.MALE, Cue.FEMALE, Cue.FEMALE_TITLE, Cue.FIRST_OF_TWO)
 _COUNTED = [cue for cue in Cue if cue not in _UNCOUNTED]
 
@@ -51,7 +60,8 @@ def rule_on(evidence: Evidence, lang: str) -> float | None:
     generic = len(word) > 7 and small.endswith(lists(lang)["never_endings"])
     if (generic and not entry.attested % 2) or is_numeral(word) or is_abbreviation(word):
         return -9
-    if small in word_set(lang, "titles") and (lang != "en" or entry.sort not in "smf"):
+    # A title may be a surname too (Mr. King), but German stacks its titles (Herr Graf).
+    if small in word_set(lang, "titles") and (lang == "de" or entry.sort not in "smf"):
         return -9
     if is_reserved(evidence, lang):
         return _weigh_reserved(evidence, lang)
@@ -89,13 +99,37 @@ def _bounded(weight: float, evidence: Evidence, lang: str) -> float:
     determined = cues[Cue.DETERMINED] + cues[Cue.AFTER_INFLECTED] / 2
     if ordinary and determined > 0.3 * cues[Cue.INSIDE] + cues[Cue.SPEAKS] + cues[Cue.TITLED]:
         weight = min(weight, -1)
-    return max(weight, _least(evidence, lang))
+    personal = any(cues[cue] for cue in _PERSONAL) or cues[Cue.BEFORE_VERB] > 1
+    noun = lang == "de" and (ordinary or word in word_set(lang, "noun_names"))
+    nation = (
+        lang == "fr" and _FRENCH_NATION.search(word) and cues[Cue.DETERMINED] and not cues[Cue.BARE]
+    )
+    if (noun or nation) and not personal:
+        weight = min(weight, -1)
+    return max(weight, _least(evidence, lang), 1 if _probable(evidence, lang) else -9)
+
+
+def _probable(evidence: Evidence, lang: str) -> bool:
+    """Signs that are too rare in the training passages for the network to have learnt them."""
+    word, entry, cues, lower_case = evidence
+    if not cues[Cue.INSIDE]:
+        return False
+    if not entry.common and not lower_case:
+        # The English list knows the names of history and of the atlas that the others lack.
+        english = look_up(word, "en") if lang != "en" else None
+        famous = english and english.attested > 1 and not english.common and english.sort != "d"
+        unlisted = lang != "de" and entry == UNKNOWN and cues[Cue.BARE] and word.istitle()
+        return bool((famous and len(word) > 4) or unlisted or cues[Cue.AFTER_NAME])
+    if lang == "fr" and cues[Cue.IN_PHRASE] >= cues[Cue.HYPHENED] >= max(cues[Cue.INSIDE], 2):
+        return True  # Joli-Cœur
+    given = lang != "de" and entry.sort in "mf" and entry.attested and not cues[Cue.DETERMINED]
+    return bool(given and cues[Cue.BARE] + min(cues[Cue.BEFORE_VERB] + cues[Cue.CALLED], 1) > 1)
 
 
 def _least(evidence: Evidence, lang: str) -> float:
     """What the plainest contexts and the written lists prove, whatever the network says."""
     word, entry, cues, lower_case = evidence
-    well_known = word in word_set(lang, *PLACE_LISTS, "male", "female")
+    well_known = word in word_set(lang, *PLACE_LISTS, "cities", "male", "female")
     if cues[Cue.INSIDE] and (well_known or (entry.sort == "c" and entry.attested % 2)):
         return SURE
     # Only German puts a mere noun after an honorific: "gab der Frau Blumen", "Herr Apotheker".
