@@ -6,7 +6,6 @@ from samehand.errors import SamehandError
 from samehand.judges.protocol import Axis
 from samehand.report.finding_text import band_meaning
 from samehand.routes.asker import Asker
-from samehand.text.reading import read_string
 from samehand.voice.findings import Owed
 from samehand.voice.gating import Gate
 from samehand.voice.panels import PanelChoice
@@ -59,7 +58,5 @@ class Bands:
         if scored.transposed != gate.scorer.transposed:
             how = "swapped" if gate.scorer.transposed else "left in"
             return None, f"{neither}: the band is for scores with the names {how}. {run}"
-        refusal = gate._chose(read_string(scored.prose)) or gate._no_verdict(scored)
-        if refusal or scored.score is None:
-            return None, f"{neither}: {refusal}"
-        return ("pass", fit.claim) if scored.score >= fit.band.band else ("fail", fit.claim_below)
+        ruled = gate.rule(scored)
+        return None if ruled.verdict == "none" else ruled.verdict, ruled.claim

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from samehand.bench.grading.sheets import log_text
 from samehand.report.bench_text import tally
 from samehand.report.html.marking import Quotable
 from samehand.report.html.page import counted, write_page
@@ -19,7 +20,7 @@ class AttemptView:
         self.attempt, self.key = attempt, key
         self.response = Quotable(attempt["response"])
         self.log = [
-            (event, Quotable(event["subject"]), Quotable(event["output"]))
+            (Quotable(log_text({"log": [event | {"output": ""}]})), Quotable(event["output"]))
             for event in attempt["log"]
         ]
         self.written = {
@@ -30,7 +31,7 @@ class AttemptView:
         sources = [
             self.response,
             *filter(None, self.written.values()),
-            *(text for _, *texts in self.log for text in texts),
+            *(text for texts in self.log for text in texts),
             *(output for _, output in self.replays),
         ]
         self.quotes: dict[str, int] = {}
@@ -38,7 +39,9 @@ class AttemptView:
         marks = (m for item in items for m in (*item["marks"].values(), item["ruling"]) if m)
         for quote in dict.fromkeys(mark["quote"] for mark in marks):
             number = len(self.quotes) + 1
-            if quote and any(source.mark(quote, number) for source in sources):
+            # A quotation of the log may run on from a command into its output.
+            tries = dict.fromkeys([quote, quote.partition("\n")[0], quote.removeprefix("| ")])
+            if quote and any(source.mark(each, number) for each in tries for source in sources):
                 self.quotes[quote] = number
 
 

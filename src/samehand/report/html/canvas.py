@@ -5,7 +5,8 @@ Every figure is as narrow as a phone, so that its words are never scaled down ou
 
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -34,6 +35,15 @@ class _Role:
     classes: str
     text: str | None = None
     links: Sequence[Link] = ()
+
+
+@contextmanager
+def own_settings() -> Iterator[None]:
+    """A user's matplotlibrc has no say in a page."""
+    from matplotlib import style
+
+    with style.context(["default", {"svg.fonttype": "none"}]):
+        yield
 
 
 class Canvas:
@@ -65,7 +75,7 @@ class Canvas:
 
     def text(self, x: float, y: float, text: str, classes: str = "", align: str = "left") -> None:
         # The words go in afterwards: the browser has the fonts, and no name can be read as TeX.
-        self._tag(self._axes.text(x, y, "x", ha=align, usetex=False), _Role(classes, text))
+        self._tag(self._axes.text(x, y, "x", ha=align), _Role(classes, text))
 
     def lines(self, lines: Sequence[Sequence[tuple[float, float]]], classes: str) -> None:
         gap = (float("nan"), float("nan"))
@@ -92,8 +102,7 @@ class Canvas:
         import matplotlib
 
         drawn = io.BytesIO()
-        own = {"svg.fonttype": "none", "svg.hashsalt": self._name, "savefig.bbox": "standard"}
-        with matplotlib.rc_context(own):  # type: ignore[arg-type]
+        with matplotlib.rc_context({"svg.hashsalt": self._name}):  # ids differ between figures
             self._figure.savefig(drawn, format="svg")
         figure = etree.fromstring(drawn.getvalue(), etree.XMLParser(remove_blank_text=True))
         linked = any(role.links for role in self._roles.values())

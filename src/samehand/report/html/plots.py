@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from samehand.report.html.canvas import WIDTH, Canvas, Link
+from samehand.report.html.canvas import WIDTH, Canvas, Link, own_settings
 from samehand.report.plain import number
 
 _TICKS = (0, 2, 4, 6, 8, 10)
@@ -84,6 +84,7 @@ def _draw(canvas: Canvas, placed: Sequence[tuple[Dot, float, float]], own: bool)
         canvas.dots([(x, y) for _, x, y in mine], kind, [dot.link for dot, _, _ in mine], size)
 
 
+@own_settings()
 def strips(name: str, label: str, groups: Sequence[Group]) -> Markup:
     stacks = [_stacks(group.dots) for group in groups]
     rooms = [_LANE * min(max([2, *map(len, each)]), _MOST_LANES) + 6 for each in stacks]
@@ -123,6 +124,7 @@ def reach_of(values: Iterable[float]) -> int:
     return max(2, 2 * math.ceil(widest / 2))
 
 
+@own_settings()
 def intervals(name: str, label: str, rows: Sequence[Interval], scale: tuple[int, int]) -> Markup:
     (low, high), height = scale, 56 * len(rows) + 20
     centre = (low + high) / 2
@@ -157,6 +159,7 @@ def _upright_scale(name: str, height: float, xlim: tuple[float, float], lost: bo
     return canvas
 
 
+@own_settings()
 def lines(name: str, label: str, columns: Sequence[str], series: Sequence[Series]) -> Markup:
     """A column's title may have two lines."""
     groups = [group for each in series for group in each.groups if group]
@@ -194,6 +197,7 @@ def _series(canvas: Canvas, series: Series, shift: float, lane: float, room: flo
         _draw(canvas, placed, series.own)
 
 
+@own_settings()
 def windows(name: str, label: str, dots: Sequence[Dot], band: float | None) -> Markup:
     lost, xlim = any(dot.score is None for dot in dots), (-0.5, len(dots) - 0.5)
     canvas = _upright_scale(name, 190, xlim, lost)
