@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from samehand.errors import InputError
 from samehand.evidence.files import read_json, replacing, write_json
-from samehand.evidence.records import digest
+from samehand.evidence.records import canonical, digest, dump_around
 
 
 def test_the_canonical_form_never_changes():
@@ -44,3 +44,11 @@ def test_a_bad_file_is_refused_clearly(tmp_path, content, words):
     (tmp_path / "f.json").write_text(content, encoding="utf-8")
     with pytest.raises(InputError, match=words):
         read_json(tmp_path / "f.json", what="finding", schema=1)
+
+
+@given(st.text(), st.text())
+def test_escaping_a_shared_text_once_changes_nothing(shared, rest):
+    def dump(text):
+        return canonical({"alone": text, "joined": text + rest})
+
+    assert dump_around(shared, dump) == dump(shared)

@@ -4,6 +4,7 @@ Records are only ever added. Each is committed before its answer is used, and th
 requests are stored once however many records share them. Reading creates no file.
 """
 
+import functools
 import hashlib
 import json
 import secrets
@@ -17,7 +18,7 @@ from typing import Any, NamedTuple, Self
 
 from samehand.errors import InputError, NoVerdictError, SamehandError
 from samehand.evidence.files import refuse_newer
-from samehand.evidence.records import canonical, digest
+from samehand.evidence.records import canonical, digest_of_canonical, dump_around
 
 # Step N takes a ledger from schema N to N + 1. A released step never changes.
 _MIGRATIONS = (
@@ -93,7 +94,10 @@ class Ledger:
         return str(rows[0][0]) if rows else None
 
     def add(self, record: Record, *, question: str, endpoint: str, version: str | None) -> str:
-        record_id = digest(record)
+        def with_prefix(prefix: str) -> str:
+            return canonical({**record, "request": {**record["request"], "prefix": prefix}})
+
+        record_id = digest_of_canonical(dump_around(record["request"]["prefix"], with_prefix))
         keys = bytes.fromhex(record_id), bytes.fromhex(question), bytes.fromhex(endpoint)[:8]
         with self._writing() as database:
             stored = _storable({**record, "request": _split(database, record["request"])})
@@ -241,12 +245,19 @@ def _storable(value: Any) -> str:
     return canonical(value).encode("utf-8", "backslashreplace").decode("utf-8")
 
 
+def _hashed(value: Any) -> tuple[str, bytes]:
+    text = _storable(value)
+    return text, hashlib.sha256(text.encode("utf-8")).digest()
+
+
+_hashed_text = functools.lru_cache(maxsize=32)(_hashed)
+
+
 def _split(database: sqlite3.Connection, request: Mapping[str, Any]) -> Record:
     """The request with each long part replaced by its row in `parts`."""
 
     def part(value: Any) -> int:
-        text = _storable(value)
-        key = hashlib.sha256(text.encode("utf-8")).digest()
+        text, key = _hashed_text(value) if isinstance(value, str) else _hashed(value)
         if row := database.execute("SELECT part FROM parts WHERE hash = ?", (key,)).fetchone():
             return int(row[0])
         added = database.execute("INSERT INTO parts VALUES (NULL, ?, ?)", (key, text))

@@ -1,9 +1,11 @@
 """Writes a question in a wire form, and learns from a refusal what a model does not take."""
 
+import json
 import re
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from samehand.evidence.records import dump_around
 from samehand.routes.calls import text_digest
 from samehand.routes.faults import TOO_LONG
 from samehand.routes.question import Question, Turn
@@ -60,9 +62,18 @@ class Dialect:
         return None
 
 
-def request_body(target: Target, dialect: Dialect, question: Question, cap: int) -> dict[str, Any]:
+def request_body(target: Target, dialect: Dialect, question: Question, cap: int) -> bytes:
+    def dump(prefix: str) -> str:
+        return json.dumps(_body(target, dialect, question, prefix, cap), ensure_ascii=False)
+
+    return dump_around(question.prefix, dump).encode("utf-8", "replace")
+
+
+def _body(
+    target: Target, dialect: Dialect, question: Question, prefix: str, cap: int
+) -> dict[str, Any]:
     is_anthropic = target.route.wire == "anthropic"
-    messages = [{"role": "user", "content": _opening(question, dialect)}]
+    messages = [{"role": "user", "content": _opening(question, prefix, dialect)}]
     for turn in question.turns:
         messages += [turn.answer.message, *(_blocks if is_anthropic else _tool_messages)(turn)]
     body = {name: value for name, value in target.body.items() if name not in dialect.left_out}
@@ -82,11 +93,11 @@ def request_body(target: Target, dialect: Dialect, question: Question, cap: int)
     return body
 
 
-def _opening(question: Question, dialect: Dialect) -> Any:
+def _opening(question: Question, prefix: str, dialect: Dialect) -> Any:
     if not (dialect.marks_cache and question.prefix.strip() and question.prompt.strip()):
-        return question.prefix + question.prompt
+        return prefix + question.prompt
     return [
-        {"type": "text", "text": question.prefix, "cache_control": {"type": "ephemeral"}},
+        {"type": "text", "text": prefix, "cache_control": {"type": "ephemeral"}},
         {"type": "text", "text": question.prompt},
     ]
 

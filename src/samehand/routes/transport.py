@@ -6,7 +6,6 @@ as it was sent.
 
 import asyncio
 import functools
-import json
 import os
 import re
 import ssl
@@ -65,10 +64,9 @@ class Transport:
         self._kept = _KEPT_HEADERS | (_ACCOUNT_HEADERS if is_openai else set())
         self._client: Any = None
 
-    async def post(self, body: Mapping[str, Any], seconds: float) -> Response | Fault:
+    async def post(self, body: bytes, seconds: float) -> Response | Fault:
         path = "/v1/messages" if self._route.wire == "anthropic" else "/chat/completions"
-        content = json.dumps(body, ensure_ascii=False).encode("utf-8", "replace")
-        return await self._send("post", path, seconds, content=content)
+        return await self._send("post", path, seconds, content=body)
 
     async def get(self, path: str, seconds: float) -> Response | Fault:
         return await self._send("get", path, seconds)
