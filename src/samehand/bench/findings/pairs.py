@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from samehand.bench.findings.outcomes import RANKS
+from samehand.bench.grading.marks import NOT_APPLICABLE
 from samehand.bench.run import Record
 from samehand.stats.counts import sign_test
 
@@ -77,6 +78,9 @@ def idle_checks(episodes: Sequence[Record], shared: Sequence[str]) -> list[Recor
         for name, mark in _final_marks(episode).items():
             case = None if name in shared else episode["case"]
             seen[case, name].append((episode["condition"], mark))
+    for key, marks in seen.items():
+        # Passing wherever it applies is still never telling two responses apart.
+        seen[key] = [pair for pair in marks if pair[1] != NOT_APPLICABLE] or marks
     return [
         {
             "case": case,
