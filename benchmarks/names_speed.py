@@ -32,13 +32,13 @@ def voice(corpus, lang, words):
 
 
 def main():
-    print("| Language | First call | Words | Names | Map | Map ÷ peer | Passage | Passage ÷ peer |")
-    print("|---|--:|--:|--:|--:|--:|--:|--:|")
+    print("| Language | Words | Names | Map | Map ÷ peer | Passage | Passage ÷ peer |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
     for lang in ("en", "de", "fr", "zh"):
         works, words = voice(Path(sys.argv[1]), lang, 500_000)
         cut = [works[0][slice(*span)] for span in passages(works[0], lang)]
         exemplars, candidates = cut[:8], cut[8:28]
-        first, _ = timed(transpose, cut[0], lang)
+        transpose(cut[0], lang)  # loads the lists
         peer = rjieba.tag if lang == "zh" else re.compile(r"\w+").findall
         building, name_map = timed(build_name_map, works, lang, avoid=exemplars)
         passing = sum(timed(transpose, c, lang, name_map, avoid=exemplars)[0] for c in candidates)
@@ -46,7 +46,7 @@ def main():
             sum(timed(peer, t)[0] for t in each) for each in (works, candidates)
         )
         print(
-            f"| {lang} | {first:.2f} s | {words:,.0f} | {len(name_map.kinds):,} | {building:.1f} s "
+            f"| {lang} | {words:,.0f} | {len(name_map.kinds):,} | {building:.1f} s "
             f"| {building / cutting:.0f} | {1000 * passing / len(candidates):.0f} ms "
             f"| {passing / cutting_few:.0f} |"
         )
