@@ -75,7 +75,8 @@ texts = {{
 }}
 samples = [Sample(text, metadata={{"arm": arm}}) for arm in texts for text in texts[arm]]
 for form in ("eval", "json"):
-    (log,) = eval(Task(samples, solver=echo(), scorer=scorer), model="mockllm/model", display="none", log_format=form)
+    task = Task(samples, solver=echo(), scorer=scorer)
+    (log,) = eval(task, model="mockllm/model", display="none", log_format=form)
     print(log.status, log.results.scores[0].scored_samples, log.results.scores[0].unscored_samples)
 """
 

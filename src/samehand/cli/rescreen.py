@@ -27,7 +27,7 @@ from samehand.voice.status import Survey
 @json_option
 @spending_options
 def command(everything: bool, as_json: bool, lab: Lab, spending: Spending) -> None:
-    """Ask each model its version, rerun what is stale on the stored stimuli, and show the change."""
+    """Ask each model its version, rerun what is stale, and show what changed."""
     report = run_asking(
         lab, spending, lambda asker: Rescreen(Survey(lab, asker), everything=everything).run()
     )

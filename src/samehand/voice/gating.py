@@ -96,23 +96,28 @@ class Gate:
 
     async def check(self, document: Document) -> GateResult:
         """Nothing is paid for where the instrument could give no verdict anyway."""
-        if refusal := self.fitness.refusal or self._chose(document):
+        if refusal := self._refusal(document.prose):
             return self._result(document.name, "none", f"No verdict: {refusal}")
-        scored = await self.scorer.score(document)
+        return self.rule(await self.scorer.score(document))
+
+    def rule(self, scored: Score) -> GateResult:
+        """The verdict on a score that this gate's own scorer made."""
         if scored.error:
             return self.unread(scored)
-        if refusal := self._no_verdict(scored):
-            return self._result(document.name, "none", f"No verdict: {refusal}", scored)
+        if refusal := self._refusal(scored.prose) or self._no_verdict(scored):
+            return self._result(scored.file, "none", f"No verdict: {refusal}", scored)
         assert self.fitness.band is not None and scored.score is not None
         if scored.score >= self.fitness.band.band:
-            return self._result(document.name, "pass", self.fitness.claim, scored)
-        return self._result(document.name, "fail", self.fitness.claim_below, scored)
+            return self._result(scored.file, "pass", self.fitness.claim, scored)
+        return self._result(scored.file, "fail", self.fitness.claim_below, scored)
 
-    def _chose(self, document: Document) -> str | None:
+    def _refusal(self, prose: str) -> str | None:
+        if self.fitness.refusal:
+            return self.fitness.refusal
         ours = {seat.judge.identity.model for seat in self.panel.deciders}
         for finding in self._bakeoffs:
             used = ours & {sitting.model for sitting in finding.sittings.values()}
-            if used and short_hash(document.prose) in finding.options["winning_texts"]:
+            if used and short_hash(prose) in finding.options["winning_texts"]:
                 return (
                     f"{min(used)} chose this text in the bake-off of {finding.date}, so it cannot "
                     "also certify it. Gate it with another judge."

@@ -39,6 +39,10 @@ class Workshop:
         words = ["--voice", voice.source if named else here.relative(self.lab.path(voice.source))]
         if voice.form:
             words += ["--form", voice.form]
+        if not named:
+            for flag, path in (("--exemplars", voice.pins), ("--impostors", voice.impostors)):
+                words += [flag, here.relative(path)] if path else []
+            words += ["--lang", voice.lang] if voice.lang_forced else []
         if here.folder != self.lab.folder:
             words += ["--lab", here.relative(self.lab.folder)]
         return shlex.join(words)

@@ -25,6 +25,8 @@ from samehand.voice.stimuli import (
 from samehand.voice.workshop import Workshop
 from samehand.voice.writing import RECIPES, Writer, edits_between
 
+_HARD_TO_TRANSPOSE = ("de", "zh")  # see the figures in docs/transposition.md
+
 
 @dataclass(frozen=True)
 class Materials:
@@ -112,6 +114,12 @@ class Supply:
         even = matched(chosen, workshop.voice, self.notes, trim=not any(map(_is_edit, chosen)))
         if any(arm.transposed for arm in arms):
             workshop.learn_names([p.text for batch in even.values() for p in batch.passages])
+            if workshop.voice.lang in _HARD_TO_TRANSPOSE:
+                where = workshop.lab.relative(workshop.names_path)
+                self.notes.append(
+                    "some names in this language escape transposition, which flatters a judge "
+                    f"that knows them; review {where}"
+                )
         shown = {}
         for arm in arms:
             source = even[arm.stimuli].passages if arm.stimuli in even else ()
