@@ -129,6 +129,12 @@ def probes(seeds: range) -> None:
         row(probe.name, name, *(share(tally[found], seeds) for found in (True, False, None)), saved)
 
 
+def closer_look(seeds: range) -> None:
+    """A rate near 1% needs more audits than the others to be told from its limit."""
+    header(f"Over {len(seeds):,} audits", *GRADES, "recognition-bound", "calls saved")
+    audits({"machine-prose detector": NATURES["machine-prose detector"]}, seeds)
+
+
 def main(trials: int = 1000, first_seed: int = 0) -> None:
     seeds = range(first_seed, first_seed + trials)
     header("Simulated judge, alone", *GRADES, "recognition-bound", "calls saved")
@@ -137,6 +143,7 @@ def main(trials: int = 1000, first_seed: int = 0) -> None:
     header("The same, as one slate", *GRADES, "recognition-bound", "calls saved, whole slate")
     audits(NATURES, seeds)
     probes(seeds)
+    closer_look(range(first_seed, first_seed + 10 * trials))
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 Usage: python benchmarks/real_judges.py STIMULI [CORPUS]
 
 STIMULI holds a folder for each author, with `exemplars` and the arms of an audit. With CORPUS
-(GROUP/AUTHOR/WORK.txt), each author who is in it is audited again with the whole folder as the voice.
+(GROUP/AUTHOR/WORK.txt), each author who is in it is audited again, with the whole folder.
 """
 
 import sys
