@@ -1,7 +1,7 @@
 """What is counted in a masked passage: runs of words and characters, and rhythm."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +10,10 @@ from samehand.judges.offline import tokens
 from samehand.judges.offline.lexicon import Ints, Masked
 from samehand.judges.offline.tokens import MARKS
 
-Floats = NDArray[np.float32]
+Floats = NDArray[np.floating[Any]]
 _MIXER = np.int64(0x2545F4914F6CDD1D)
 _SKELETON_WORDS = 120
+_SLOT_BITS = 19
 _ENDS = len(tokens.SENTENCE_ENDS)
 _BREAKS = _ENDS + len(tokens.PAUSES)
 _PARAGRAPH = MARKS.index(tokens.PARAGRAPH)
@@ -20,12 +21,28 @@ _FIRST_WORDLIKE = MARKS.index(tokens.NUMBER)
 WORD_RUNS, SKELETON_RUNS, CHARACTER_RUNS = range(3)
 
 
-class Counts(NamedTuple):
-    """A passage's features: the root frequency of each listed run that it has, and its rhythm."""
+class RunList:
+    """The runs that count. No two of their keys share a slot, so a look-up is one step."""
 
-    columns: Ints
-    values: Floats
-    rhythm: Floats
+    def __init__(self, keys: Ints, lang: str) -> None:
+        self.keys, self._lang = keys, lang
+        self._columns = np.zeros(1 << _SLOT_BITS, dtype=np.uint16)
+        self._columns[slots(keys)] = np.arange(len(keys))
+
+    def count(self, masked: Masked) -> tuple[Floats, Floats]:
+        """The root frequency of each run, and the rhythm, ending in the shares of runs listed."""
+        keys = run_keys(masked, self._lang)
+        columns = self._columns.take(slots(keys))
+        known = self.keys.take(columns) == keys
+        times = np.bincount(columns[known], minlength=len(self.keys)).astype(np.float32)
+        times /= len(masked.words)
+        tally = np.bincount(keys & 3 | known << 2, minlength=8)
+        found = tally[4:7] / np.maximum(tally[4:7] + tally[:3], 1)
+        return np.sqrt(times, out=times), np.concatenate([rhythm(masked), found], dtype=np.float32)
+
+
+def slots(keys: Ints) -> Ints:
+    return keys >> (64 - _SLOT_BITS) & ((1 << _SLOT_BITS) - 1)
 
 
 def run_keys(masked: Masked, lang: str) -> Ints:
@@ -39,15 +56,6 @@ def run_keys(masked: Masked, lang: str) -> Ints:
     return np.concatenate(
         [keys << 2 | kind for kind, stream, sizes in streams for keys in _runs(stream, sizes)]
     )
-
-
-def count(masked: Masked, lang: str, listed: Ints) -> Counts:
-    """`listed` holds the keys of the runs that count, in order."""
-    keys, times = np.unique(run_keys(masked, lang), return_counts=True)
-    columns = np.minimum(np.searchsorted(listed, keys), len(listed) - 1)
-    known = listed[columns] == keys
-    values = np.sqrt(times[known] / len(masked.words), dtype=np.float32)
-    return Counts(columns[known], values, rhythm(masked))
 
 
 def rhythm(masked: Masked) -> Floats:

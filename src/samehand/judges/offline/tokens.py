@@ -18,6 +18,8 @@ _TOKEN = re.compile(
 _FRENCH_TOKEN = re.compile(
     rf"{_LETTER}{{1,40}}(?:'(?={_LETTER}))?|\d[\d.,:]{{0,40}}(?<=\d)|[^\s_*]"
 )
+# Cleaning is slow, and does nothing to text that has none of these.
+_UNUSUAL = re.compile("[^\n -~\xa0-\xac\xae-\u017f–—‘-„…\u202f、-】\u4e00-\u9fff！-？]")
 _BREAK = re.compile(r"\n\s*\n")
 _ELLIPSIS = re.compile(r"[.…⋯。](?:(?<=\.)(?: ?\.){2,}|(?<=。)。{2,}|(?<=[…⋯]))[…⋯]*")
 _DASH = re.compile(r"[-–—―─⸺](?:[-–—―─⸺]+|(?<=[—―─⸺])|(?<=–)(?!\d)|(?<!\S-)(?!\S))")
@@ -85,5 +87,6 @@ def modern_spelling(word: str, lang: str) -> str:
 
 
 def _fold_marks(text: str) -> str:
-    text = _BREAK.sub(f" {PARAGRAPH} ", clean(text).strip())
+    text = clean(text) if _UNUSUAL.search(text) else text
+    text = _BREAK.sub(f" {PARAGRAPH} ", text.strip())
     return _DASH.sub(f" {DASH} ", _ELLIPSIS.sub(ELLIPSIS, text))

@@ -1,7 +1,7 @@
 """One language's fitted weights, stored as plain arrays."""
 
+import hashlib
 from collections.abc import Mapping
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from samehand.errors import InputError
 from samehand.judges.offline.lexicon import Lexicon
 
-SCHEMA = 1
 FOLDER = Path(__file__).with_name("fitted")
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -21,11 +20,15 @@ def lexicon_of(arrays: Arrays, lang: str) -> Lexicon:
     return Lexicon(lang, words, openers, capitals, dict(arrays["simplified"].tolist()))
 
 
-@cache
-def load(lang: str) -> tuple[Arrays, Lexicon]:
+def load(lang: str) -> Arrays:
     path = FOLDER / f"{lang}.npz"
     if not path.is_file():
         raise InputError(f"The offline judge has no weights for '{lang}'. Use a model judge.")
     with np.load(path, allow_pickle=False) as stored:
-        arrays = dict(stored)
-    return arrays, lexicon_of(arrays, lang)
+        return dict(stored)
+
+
+def digest(arrays: Arrays) -> str:
+    """What the weights' version is made from."""
+    content = b"".join(arrays[name].tobytes() for name in sorted(arrays))
+    return hashlib.sha256(content).hexdigest()[:10]
