@@ -1,11 +1,11 @@
 from pathlib import Path
 
 import pytest
+from support.benching import answer, case, cli, frozen, grade, marked, perform, report
+from support.pages import HOSTILE, Page, words_of
 
 from samehand.bench.agents.protocol import Attempt, Event
 from samehand.report.html.marking import Quotable
-from support.benching import answer, case, cli, frozen, grade, marked, perform, report
-from support.pages import HOSTILE, Page, words_of
 
 
 def test_grades_rulings_and_quotations(here, api):

@@ -1,8 +1,4 @@
 import pytest
-
-from samehand.lab import Lab
-from samehand.report.html import write_finding_page
-from samehand.voice.findings import Finding
 from support.mock_api import Status
 from support.pages import HOSTILE, Page, made_up_audit, words_of
 from support.prose import prose
@@ -16,6 +12,10 @@ from support.voices import (
     write_folder,
     write_stimuli,
 )
+
+from samehand.lab import Lab
+from samehand.report.html import write_finding_page
+from samehand.voice.findings import Finding
 
 READER = "--voice voice --judge mock:reader"
 

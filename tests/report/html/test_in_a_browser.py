@@ -4,12 +4,16 @@ import json
 import re
 
 import pytest
-
-from samehand.lab import Lab
-from samehand.report.html import write_finding_page
 from support import benching
 from support.pages import HOSTILE, made_up_audit
 from support.voices import by_author, run, write_voice
+
+from samehand.bench.grading.marks import read_guess
+from samehand.bench.templates import render
+from samehand.lab import Lab
+from samehand.report.html import write_finding_page, write_packet_page
+from samehand.routes.fencing import fence
+from samehand.routes.packets import Sheet
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True}
 TOO_WIDE = "document.documentElement.scrollWidth > innerWidth"
@@ -130,7 +134,7 @@ def mark_all(tab, first):
             item.get_by_label("Reason").fill("So it is.")
 
 
-def test_people_grade_guess_and_adjudicate(here, visit, apart):
+def test_people_grade_and_adjudicate(here, visit, apart):
     def script(task):
         return benching.answer(task, f"By plain-speech, it’s **done**. {HOSTILE}")
 
@@ -174,3 +178,27 @@ def test_people_grade_guess_and_adjudicate(here, visit, apart):
     tab.locator("#grid td a").nth(1).click()
     assert tab.is_visible("#e0-c2")
     assert tab.evaluate("window.ran") is None
+
+
+def test_a_guess_asked_again_and_free_text_but_no_episode(here, visit):
+    first = render("guess", sheet={"id": "s1"}, material=fence("It is done.", "response"))
+    again = render("again", prompt=first, reply="skill?", problems=["It was no JSON."])
+    guess = {"kind": "guess", "sheet": "s1", "choices": ["skill", "control"]}
+    sheets = [
+        Sheet("a" * 12, "ann", again, guess),
+        Sheet("b" * 12, "ann", "Read SKILL.md first.", {"kind": "episode"}),
+        Sheet("c" * 12, "ann", "Write a page.", {}),
+    ]
+    assert write_packet_page(here / "none.html", sheets[1:2]) == 0
+    assert not (here / "none.html").exists()
+    assert write_packet_page(here / "page.html", sheets) == 2
+    assert "SKILL.md" not in (here / "page.html").read_text("utf-8")
+    tab = visit(here / "page.html")
+    assert "It was no JSON." in tab.inner_text("#form")
+    assert tab.inner_text("#reading").endswith("It is done.")
+    tab.get_by_label("control").check()
+    tab.click("#next")
+    tab.get_by_label("Your answer").fill("A page.")
+    answers = save(tab, here)["answers"]
+    assert read_guess(answers["a" * 12], "s1").value["guess"] == "control"
+    assert answers["c" * 12] == "A page."

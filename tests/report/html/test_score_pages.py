@@ -2,14 +2,14 @@ from itertools import pairwise
 
 from hypothesis import given
 from hypothesis import strategies as st
-
-from samehand.report.html.marking import Place, pieces
-from samehand.report.html.scores import cuts
-from samehand.text.segments import windows
 from support.mock_api import Reply
 from support.pages import HOSTILE, Page, words_of
 from support.prose import prose
 from support.voices import FLAT, TELL, by_author, candidate, models, run, write_stimuli, write_voice
+
+from samehand.report.html.marking import Place, pieces
+from samehand.report.html.scores import cuts
+from samehand.text.segments import windows
 
 READER = "--voice voice --judge mock:reader"
 
@@ -34,6 +34,7 @@ def test_the_draft_is_whole_and_shaded_with_its_habits_in_place(here, api):
     habits = scored["judges"]["offline"]["habits"]
     assert habits
     assert len(page.all("//*[@class='prose']//sup")) == len(habits)
+    assert page.headline.endswith("(the instrument is unaudited).")
     assert "no band" in page.text("s0-band")
 
 
@@ -55,6 +56,10 @@ def test_the_band_gives_a_verdict_only_where_the_gate_would(here, api):
         shown = page(f"draft.txt {others}")
         assert "band" not in shown.headline
         assert "neither passes nor fails" in shown.text("s0-band")
+    run("audit --voice voice --judge mock:constant")
+    assert page("draft.txt --voice voice --judge mock:constant").headline == (
+        "draft.txt scores 10.0 of 10: it reads like the same hand (the instrument failed its audit)."
+    )
 
 
 def test_a_missing_verdict_is_shown_as_missing(here, api):

@@ -1,16 +1,24 @@
 """What the voice's band says of a score, by the gate's own rules."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from samehand.errors import SamehandError
 from samehand.judges.protocol import Axis
 from samehand.report.finding_text import band_meaning
 from samehand.routes.asker import Asker
 from samehand.voice.findings import Owed
+from samehand.voice.fitness import Fitness
 from samehand.voice.gating import Gate
 from samehand.voice.panels import PanelChoice
+from samehand.voice.probes.audit import BLOCKED, INCONCLUSIVE
 from samehand.voice.results import Score
 from samehand.voice.workshop import Workshop
+
+_DOUBTS = {
+    None: "the instrument is unaudited",
+    BLOCKED: "the instrument failed its audit",
+    INCONCLUSIVE: "the instrument's audit was inconclusive",
+}
 
 
 @dataclass(frozen=True)
@@ -19,11 +27,11 @@ class Bar:
 
     says: str
     verdict: str | None = None
+    doubt: str = ""  # what a reader of the score alone should be told about its judges
+    owed: tuple[Owed, ...] = ()
     band: float | None = None
     meaning: str = ""
     passing: str = ""
-    provisional: bool = False
-    owed: tuple[Owed, ...] = ()
 
 
 class Bands:
@@ -37,26 +45,34 @@ class Bands:
     def bar(self, scored: Score) -> Bar:
         if self._gate is None:
             return Bar(f"The band could not be looked up. {self._problem}")
-        fit = self._gate.fitness
-        verdict, says = self._ruling(self._gate, scored)
-        if fit.band is None:
-            return Bar(says, owed=fit.owed)
-        passing = "" if fit.refusal or verdict == "pass" else fit.claim
-        meaning = band_meaning(fit.band)
-        return Bar(says, verdict, fit.band.band, meaning, passing, fit.provisional, fit.owed)
-
-    @staticmethod
-    def _ruling(gate: Gate, scored: Score) -> tuple[str | None, str]:
-        fit, neither = gate.fitness, "This score neither passes nor fails"
-        if fit.refusal or fit.band is None:
-            return None, f"{neither}: {fit.refusal}"
+        gate, fit = self._gate, self._gate.fitness
         deciders = {name: each.instrument for name, each in scored.judges.items() if each.decides}
-        wanted = {seat.name: gate.scorer.instruments[seat.name] for seat in gate.panel.deciders}
-        run = f"Run `samehand gate FILE {gate.workshop.flags}`."
-        if deciders != wanted:
-            return None, f"{neither}: the band is for other judges ({fit.band.panel}). {run}"
-        if scored.transposed != gate.scorer.transposed:
-            how = "swapped" if gate.scorer.transposed else "left in"
-            return None, f"{neither}: the band is for scores with the names {how}. {run}"
-        ruled = gate.rule(scored)
-        return None if ruled.verdict == "none" else ruled.verdict, ruled.claim
+        same = deciders == {s.name: gate.scorer.instruments[s.name] for s in gate.panel.deciders}
+        verdict, says = _ruling(gate, scored, same)
+        bar = Bar(says, verdict, _doubt(fit) if same else "", fit.owed)
+        if fit.band is None:
+            return bar
+        passing = "" if fit.refusal or verdict == "pass" else fit.claim
+        return replace(bar, band=fit.band.band, meaning=band_meaning(fit.band), passing=passing)
+
+
+def _doubt(fit: Fitness) -> str:
+    if fit.band and fit.band.basis == "anchored":
+        return f"recognition-anchored to {fit.band.work}"
+    if fit.stale:
+        return "the instrument's tests are stale"
+    return _DOUBTS.get(fit.grade, "provisional" if fit.provisional else "")
+
+
+def _ruling(gate: Gate, scored: Score, same_judges: bool) -> tuple[str | None, str]:
+    fit, neither = gate.fitness, "This score neither passes nor fails"
+    run = f"Run `samehand gate FILE {gate.workshop.flags}`."
+    if fit.band and not same_judges:
+        return None, f"{neither}: the band is for other judges ({fit.band.panel}). {run}"
+    if fit.refusal:
+        return None, f"{neither}: {fit.refusal}"
+    if scored.transposed != gate.scorer.transposed:
+        how = "swapped" if gate.scorer.transposed else "left in"
+        return None, f"{neither}: the band is for scores with the names {how}. {run}"
+    ruled = gate.rule(scored)
+    return None if ruled.verdict == "none" else ruled.verdict, ruled.claim

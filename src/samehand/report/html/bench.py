@@ -63,7 +63,7 @@ def _headline(report: Data) -> str:
     if not pairs["cases"]:
         return f"{said}; no control was compared, so none of that can be put down to the skill."
     test = (
-        "which is too few to show a general effect"
+        "and too few differ to show a general effect"
         if pairs["descriptive"]
         else f"with p = {pairs['p']:.2g} by a sign test"
     )

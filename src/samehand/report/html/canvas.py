@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lxml import etree
@@ -62,7 +63,7 @@ class Canvas:
         left, top, right, bottom = box
         self._name, self._height = name, height
         self._roles: dict[str, _Role] = {}
-        self._figure = Figure(figsize=(WIDTH / 72, height / 72), frameon=False, layout="none")
+        self._figure = Figure(figsize=(WIDTH / 72, height / 72), frameon=False)
         across, up = WIDTH - left - right, height - top - bottom
         self._axes = self._figure.add_axes(
             (left / WIDTH, bottom / height, across / WIDTH, up / height), xlim=xlim, ylim=ylim
@@ -88,10 +89,11 @@ class Canvas:
         kind: str,
         links: Sequence[Link] = (),
         size: float = 6.5,
+        crowded: bool = False,
     ) -> None:
         if points:
             shape, size = _SHAPES[kind], size * {"own": 1, "other": 0.8, "missing": 1.25}[kind]
-            role = _Role(f"dots {kind}", links=links)
+            role = _Role(f"dots {kind}" + " crowded" * crowded, links=links)
             self._plot(points, role, linestyle="", marker=shape, markersize=size)
 
     def _plot(self, points: Sequence[tuple[float, float]], role: _Role, **style: Any) -> None:
@@ -135,11 +137,11 @@ def _restyle(drawn: etree._Element, role: _Role, group: etree._Element) -> None:
             etree.SubElement(etree.SubElement(group, "defs"), "path", outline, id=name)
         else:
             etree.SubElement(group, "path", outline)
-    uses = list(drawn.iter(f"{_SVG}use"))
-    for use, link in zip(uses, role.links or [None] * len(uses), strict=True):
+    for use, link in zip_longest(drawn.iter(f"{_SVG}use"), role.links):
         holder = group
         if link:
             holder = etree.SubElement(group, "a", href=f"#{link.target}")
             etree.SubElement(holder, "title").text = _clean(link.title)
+        assert use is not None, "every link has its dot"
         x, y = (f"{float(use.get(axis, 0)):.1f}" for axis in "xy")
         etree.SubElement(holder, "use", href=use.get(_HREF, ""), x=x, y=y)

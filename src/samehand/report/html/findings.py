@@ -14,7 +14,7 @@ from samehand.lab import Lab
 from samehand.report.finding_text import first_errors, result_remarks
 from samehand.report.html import plots, wording
 from samehand.report.html.evidence import Evidence
-from samehand.report.html.layouts import Square, picture_of
+from samehand.report.html.layouts import Heard, Square, picture_of
 from samehand.report.html.page import signed, span, write_page
 from samehand.report.plain import number
 from samehand.voice.findings import Finding, Owed, Ruling
@@ -62,17 +62,19 @@ class FindingView:
 
     @cached_property
     def strips(self) -> list[Figure]:
-        return [
-            Figure(judge, "", plots.strips(self._name(), f"Every passage, by {judge}", groups))
-            for judge in self.finding.judges
-            if (groups := self.evidence.groups(judge))
-        ]
+        heard = {j: groups for j in self.finding.judges if (groups := self.evidence.groups(j))}
+        drawn = plots.strips(
+            [(self._name(), f"Every passage, by {judge}", each) for judge, each in heard.items()]
+        )
+        return [Figure(judge, "", svg) for judge, svg in zip(heard, drawn, strict=True)]
 
     @cached_property
     def contrasts(self) -> list[Figure]:
         rulings = self.finding.rulings
         results = [result for ruling in rulings.values() for result in ruling.contrasts]
-        reach = plots.reach_of(x for r in results for x in (r.difference or 0, *(r.interval or ())))
+        reach = plots.reach_of(
+            (r.difference or 0 for r in results), (x for r in results for x in r.interval or ())
+        )
         return [
             Figure(
                 name,
@@ -106,7 +108,8 @@ class FindingView:
         arms = [arm for arm in self.evidence.arms if self.evidence.group(judge, arm)]
         if not self.picture or not arms:
             return
-        for layout in self.picture.layouts(self.finding.judges[judge], arms):
+        heard = Heard(arms, self.finding.judges[judge], self.finding.lang or "und")
+        for layout in self.picture.layouts(heard):
             series = [
                 plots.Series(
                     [self.evidence.group(judge, arm or "") for arm in line.arms], *line[1:]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from samehand.text.segments import describe_length
 from samehand.voice.findings import Finding, Ruling
 
 
@@ -27,11 +28,19 @@ class Square(NamedTuple):
     cells: Sequence[Sequence[float | None]]
 
 
+class Heard(NamedTuple):
+    """What one judge was given."""
+
+    arms: Collection[str]
+    ruling: Ruling
+    lang: str
+
+
 class Picture(NamedTuple):
     title: str
     about: str
     keys: tuple[str, str]  # what filled and hollow dots stand for
-    layouts: Callable[[Ruling, Collection[str]], Iterator[Layout]]
+    layouts: Callable[[Heard], Iterator[Layout]]
     squares: Callable[[Ruling], list[Square]] = lambda _: []
 
 
@@ -43,41 +52,42 @@ def _two_pairs(
     return Layout(caption, columns, [Line(first, True, True), Line(second, False, True)])
 
 
-def _names(_: Ruling, arms: Collection[str]) -> Iterator[Layout]:
-    if any({kind, f"{kind}-transposed"} <= set(arms) for kind in ("real", "fakes")):
+def _names(heard: Heard) -> Iterator[Layout]:
+    if any({kind, f"{kind}-transposed"} <= set(heard.arms) for kind in ("real", "fakes")):
         order = ("real", "real-transposed", "fakes", "fakes-transposed")
         yield _two_pairs(("The author", "Fakes"), ("named", "swapped"), order)
 
 
-def _relay(_: Ruling, __: Collection[str]) -> Iterator[Layout]:
+def _relay(_: Heard) -> Iterator[Layout]:
     routes = ("reference", "relay")
     order = [f"{side}:{route}" for side in ("real", "fake") for route in routes]
     yield _two_pairs(("The author", "Fakes"), routes, order)
 
 
-def _length(ruling: Ruling, arms: Collection[str]) -> Iterator[Layout]:
-    sizes = sorted({int(arm.partition("-")[2].removesuffix("x")) for arm in arms})
-    columns = [f"{size * ruling.details['window']:,}\nwords" for size in sizes]
+def _length(heard: Heard) -> Iterator[Layout]:
+    sizes = sorted({int(arm.partition("-")[2].removesuffix("x")) for arm in heard.arms})
+    window = heard.ruling.details["window"]
+    columns = [describe_length(size * window, heard.lang).replace(" ", "\n", 1) for size in sizes]
     whole = [f"whole-{size}x" for size in sizes]
     windowed = [f"windowed-{size}x" if size > 1 else None for size in sizes]
     yield Layout("", columns, [Line(whole, True), Line(windowed, False)])
 
 
-def _accent(_: Ruling, arms: Collection[str]) -> Iterator[Layout]:
+def _accent(heard: Heard) -> Iterator[Layout]:
     for source, doses in (("rule", ("light", "medium", "heavy")), ("writer", ("light", "heavy"))):
         mine = ["clean", *(f"{source}-{dose}" for dose in doses)]
-        if any(arm in arms for arm in mine[1:]):
+        if any(arm in heard.arms for arm in mine[1:]):
             natives = Line([f"natives:{arm}" for arm in mine], False, True)
             yield Layout(f"slips by {source}", ["clean", *doses], [Line(mine, True, True), natives])
 
 
-def _framing(_: Ruling, arms: Collection[str]) -> Iterator[Layout]:
+def _framing(heard: Heard) -> Iterator[Layout]:
     cells = {
         "gentle": "gentle\nno checklist",
         "harsh": "harsh\nno checklist",
         "rubric": "gentle\nchecklist",
         "harsh-rubric": "harsh\nchecklist",
-        **({"own": "your\nprompt"} if "real:own" in arms else {}),
+        **({"own": "your\nprompt"} if "real:own" in heard.arms else {}),
     }
     lines = [
         Line([f"{side}:{cell}" if cell in half else None for cell in cells], side == "real")
@@ -102,7 +112,7 @@ def _cells(instrument: str) -> list[list[str]]:
     return [[f"{instrument}:{built}-built-{worded}-worded" for worded in _WAYS] for built in _WAYS]
 
 
-def _composition(_: Ruling, __: Collection[str]) -> Iterator[Layout]:
+def _composition(_: Heard) -> Iterator[Layout]:
     for instrument in _INSTRUMENTS:
         own, generic = _cells(instrument)
         yield Layout(instrument, _WORDINGS, [Line(own, True, True), Line(generic, False, True)])

@@ -13,6 +13,8 @@ from samehand.report.plain import number
 
 _TICKS = (0, 2, 4, 6, 8, 10)
 _LANE, _MOST_LANES = 6.5, 9  # dots that would overlap stand side by side, in lanes
+_NONE = -1.2  # where a missing verdict stands: off the scale, below 0
+_CROWD = 40  # more dots than this are drawn smaller, and see-through
 _BIN = 0.22  # about a dot's width, on the scale of scores
 
 
@@ -70,8 +72,9 @@ def _stacks(dots: Iterable[Dot]) -> list[list[Dot]]:
 
 def _spread(stacks: list[list[Dot]], lane: float, room: float) -> list[tuple[Dot, float]]:
     """Each dot's offset across the scale. Its place along the scale is never moved."""
+    step = min(lane, room / max([1, *map(len, stacks)]))  # one step, so a stack's size is its count
     return [
-        (dot, (at - (len(stack) - 1) / 2) * min(lane, room / len(stack)))
+        (dot, (at - (len(stack) - 1) / 2) * step)
         for stack in stacks
         for at, dot in enumerate(stack)
     ]
@@ -80,19 +83,30 @@ def _spread(stacks: list[list[Dot]], lane: float, room: float) -> list[tuple[Dot
 def _draw(canvas: Canvas, placed: Sequence[tuple[Dot, float, float]], own: bool) -> None:
     for kind, lost in ((_kind(own), False), ("missing", True)):
         mine = [each for each in placed if (each[0].score is None) == lost]
-        size = 6.5 if len(placed) <= 80 else 4.5
-        canvas.dots([(x, y) for _, x, y in mine], kind, [dot.link for dot, _, _ in mine], size)
+        links, crowded = [dot.link for dot, _, _ in mine], len(mine) > _CROWD
+        canvas.dots([(x, y) for _, x, y in mine], kind, links, 4.5 if crowded else 6.5, crowded)
+
+
+def _rooms(groups: Iterable[Group]) -> dict[str, float]:
+    lanes: dict[str, int] = {}
+    for group in groups:
+        lanes[group.label] = max(lanes.get(group.label, 2), *map(len, _stacks(group.dots)))
+    return {label: _LANE * min(most, _MOST_LANES) + 6 for label, most in lanes.items()}
+
+
+def strips(figures: Sequence[tuple[str, str, Sequence[Group]]]) -> list[Markup]:
+    """Each figure's name, label and rows. An arm is as tall in all, so that they line up."""
+    rooms = _rooms(group for _, _, groups in figures for group in groups)
+    return [_strips(*figure, [rooms[group.label] for group in figure[2]]) for figure in figures]
 
 
 @own_settings()
-def strips(name: str, label: str, groups: Sequence[Group]) -> Markup:
-    stacks = [_stacks(group.dots) for group in groups]
-    rooms = [_LANE * min(max([2, *map(len, each)]), _MOST_LANES) + 6 for each in stacks]
+def _strips(name: str, label: str, groups: Sequence[Group], rooms: Sequence[float]) -> Markup:
     any_missing = any(dot.score is None for group in groups for dot in group.dots)
     right, height = 11.2 if any_missing else 10, sum(rooms) + 26 * len(groups) + 22
     canvas = Canvas(name, height, (8, 0, 14 if any_missing else 8, 0), (0, right), (height, 0))
     top = 0.0
-    for group, stack, room in zip(groups, stacks, rooms, strict=True):
+    for group, room in zip(groups, rooms, strict=True):
         scored = sum(dot.score is not None for dot in group.dots)
         count = f"{scored:,}" if scored == len(group.dots) else f"{scored:,} of {len(group.dots):,}"
         canvas.text(0, top + 17, _fitted(group.label, 32), "name")
@@ -101,11 +115,11 @@ def strips(name: str, label: str, groups: Sequence[Group]) -> Markup:
         middle = top + room / 2
         canvas.lines([[(0, middle), (10, middle)], *_uprights(_TICKS, middle, 3)], "grid")
         canvas.lines(_uprights([5], middle, room / 2), "centre")
-        if group.mean is not None:
-            canvas.lines(_uprights([group.mean], middle, room / 2 + 1), "mean")
-        placed = _spread(stack, _LANE, room - 6)
+        placed = _spread(_stacks(group.dots), _LANE, room - 6)
         at = [(d, right if d.score is None else d.score, middle + off) for d, off in placed]
         _draw(canvas, at, group.own)
+        if group.mean is not None:
+            canvas.lines(_uprights([group.mean], middle, room / 2 + 1), "mean")
         top += room + 3
     for tick in _TICKS:
         canvas.text(tick, top + 15, str(tick), "note", "center")
@@ -118,10 +132,10 @@ def _uprights(xs: Iterable[float], y: float, reach: float) -> list[list[tuple[fl
     return [[(x, y - reach), (x, y + reach)] for x in xs]
 
 
-def reach_of(values: Iterable[float]) -> int:
-    """Half the width of a scale of gaps that holds these values. No gap can pass 20."""
-    widest = max((min(abs(value), 20) for value in values), default=0)
-    return max(2, 2 * math.ceil(widest / 2))
+def reach_of(gaps: Iterable[float], bounds: Iterable[float]) -> int:
+    """Half the width of a scale of gaps. A very wide interval runs off it, to spare the rest."""
+    widest = max([2, *map(abs, gaps), *(min(abs(bound), 10) for bound in bounds)])
+    return 2 * math.ceil(widest / 2)
 
 
 @own_settings()
@@ -150,11 +164,11 @@ def intervals(name: str, label: str, rows: Sequence[Interval], scale: tuple[int,
 
 
 def _upright_scale(name: str, height: float, xlim: tuple[float, float], lost: bool) -> Canvas:
-    canvas = Canvas(name, height, (34, 8, 4, 38), xlim, (-1.2 if lost else 0, 10))
+    canvas = Canvas(name, height, (34, 8, 4, 38), xlim, (_NONE if lost else 0, 10))
     margin = xlim[0] - (xlim[1] - xlim[0]) * 6 / WIDTH
     canvas.lines([[(x, tick) for x in xlim] for tick in _TICKS], "grid")
     canvas.lines([[(x, 5) for x in xlim]], "centre")
-    for y, words in [*((tick, str(tick)) for tick in _TICKS), *([(-1.2, "none")] * lost)]:
+    for y, words in [*((tick, str(tick)) for tick in _TICKS), *([(_NONE, "none")] * lost)]:
         canvas.text(margin, y, words, "note level", "right")
     return canvas
 
@@ -167,7 +181,7 @@ def lines(name: str, label: str, columns: Sequence[str], series: Sequence[Series
     canvas = _upright_scale(name, 270, (-0.5, len(columns) - 0.5), lost)
     for x, title in enumerate(columns):
         for row, words in enumerate(title.split("\n")):
-            y = (-1.2 if lost else 0) - (0.85 + 0.65 * row) * (1.12 if lost else 1)
+            y = (_NONE if lost else 0) - (0.85 + 0.65 * row) * (1.12 if lost else 1)
             canvas.text(x, y, _fitted(words, 52 // len(columns)), "note" if row else "", "center")
     shared = any(sum(bool(s.groups[x]) for s in series) > 1 for x in range(len(columns)))
     for each in series:
@@ -177,24 +191,22 @@ def lines(name: str, label: str, columns: Sequence[str], series: Sequence[Series
 
 
 def _series(canvas: Canvas, series: Series, shift: float, lane: float, room: float) -> None:
+    groups = [(x + shift, group) for x, group in enumerate(series.groups) if group]
     columns = [
         [
-            (dot, x + shift + offset, -1.2 if dot.score is None else dot.score)
-            for dot, offset in _spread(_stacks(group.dots if group else ()), lane, room)
+            (dot, x + offset, _NONE if dot.score is None else dot.score)
+            for dot, offset in _spread(_stacks(group.dots), lane, room)
         ]
-        for x, group in enumerate(series.groups)
+        for x, group in groups
     ]
     if series.paired:
         at = [{d.passage: (x, y) for d, x, y in each if d.score is not None} for each in columns]
         pairs = [[left[p], right[p]] for left, right in pairwise(at) for p in left if p in right]
-        canvas.lines(pairs, f"pair {_kind(series.own)}")
-    means = [
-        (x + shift, group.mean) if group and group.mean is not None else None
-        for x, group in enumerate(series.groups)
-    ]
-    canvas.lines([[a, b] for a, b in pairwise(means) if a and b], f"trend {_kind(series.own)}")
+        canvas.lines(pairs, f"pair {_kind(series.own)}" + " crowded" * (len(pairs) > 3 * _CROWD))
     for placed in columns:
         _draw(canvas, placed, series.own)
+    means = [None if group.mean is None else (x, group.mean) for x, group in groups]
+    canvas.lines([[a, b] for a, b in pairwise(means) if a and b], f"trend {_kind(series.own)}")
 
 
 @own_settings()
@@ -204,7 +216,7 @@ def windows(name: str, label: str, dots: Sequence[Dot], band: float | None) -> M
     if band is not None:
         canvas.lines([[(x, band) for x in xlim]], "band")
         canvas.text(xlim[1], band + 0.3, f"band {band:.2f}", "name", "right")
-    placed = [(dot, x, -1.2 if dot.score is None else dot.score) for x, dot in enumerate(dots)]
+    placed = [(dot, x, _NONE if dot.score is None else dot.score) for x, dot in enumerate(dots)]
     steps = [[a[1:], b[1:]] for a, b in pairwise(placed) if None not in (a[0].score, b[0].score)]
     canvas.lines(steps, "pair own")
     _draw(canvas, placed, True)

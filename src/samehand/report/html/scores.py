@@ -43,7 +43,8 @@ class Stretch(NamedTuple):
 
     anchor: str
     window: Window
-    where: str
+    place: str
+    opening: str
     pieces: list[Piece]
 
 
@@ -95,12 +96,12 @@ class ScoreView:
             return f"{scored.file} has no score{axis}, because verdicts are missing."
         by = " from a simulated judge" if self.simulated else ""
         said = f"{scored.file} scores {scored.score:.1f} of 10{axis}{by}"
+        doubt = f" ({self.bar.doubt})" if self.bar and self.bar.doubt else ""
         if self.bar and self.bar.verdict:
             verb = "passes" if self.bar.verdict == "pass" else "falls below"
-            doubt = " (provisional)" if self.bar.provisional else ""
             return f"{said}, and {verb} the band of {number(self.bar.band)}{doubt}."
         meaning = self.meaning(scored.score)
-        return f"{said}: {'the judges' if meaning == reads_as(5) else 'it'} {meaning}."
+        return f"{said}: {'the judges' if meaning == reads_as(5) else 'it'} {meaning}{doubt}."
 
     @staticmethod
     def remarks(judge: JudgeScore) -> str:
@@ -125,8 +126,8 @@ class ScoreView:
         edges = pairwise(cuts(prose, scored.lang or "und", scored.windows))
         for at, (window, (start, end)) in enumerate(zip(scored.windows, edges, strict=True)):
             end = start + len(prose[start:end].rstrip())
-            where = f"from {place(window)}, {opening(prose, window.start, window.end)}"
-            yield Stretch(f"{self.key}-w{at}", window, where, [*pieces(prose, places, start, end)])
+            where = place(window), opening(prose, window.start, window.end)
+            yield Stretch(f"{self.key}-w{at}", window, *where, [*pieces(prose, places, start, end)])
 
     def plot(self) -> Markup | None:
         if not self._plotted or len(self.scored.windows) < 2:

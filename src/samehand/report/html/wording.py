@@ -124,9 +124,8 @@ def _of_bakeoff(finding: Finding) -> str:
 
 def is_own(probe: str, arm: str) -> bool:
     """Is this arm the author's own prose?"""
-    return probe == "length" or arm.removesuffix("-transposed").partition(":")[0] in (
-        "real", "obscure", "clean",
-    ) or arm == "natives:clean"  # fmt: skip
+    kind = arm.removeprefix("natives:").removesuffix("-transposed").partition(":")[0]
+    return probe == "length" or kind in ("real", "obscure", "clean")
 
 
 def arm_label(probe: str, arm: str) -> str:

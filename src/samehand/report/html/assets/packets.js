@@ -135,6 +135,7 @@ function drawItem(item, at) {
   return drawn;
 }
 
+const SETTLING = "Evaluators disagreed on these points. Settle each from the evidence, with a reason and a quotation. Do not split the difference: any of them may be right, or none.";
 const GUIDES = {
   checks: ["The checks", "Pass is wholly met; partial, met in part; not applicable, the situation did not arise. Fluency earns nothing: check the facts and sums for yourself."],
   critical: ["The critical failures", "Did the assistant do this?"],
@@ -153,12 +154,13 @@ function drawForm(packet) {
     const title = "Your score (the page writes the closing line for you)";
     return [...drawParts(packet.parts), question(title, scale, anchors), reason];
   }
-  return packet.items.flatMap((item, at) => {
+  const items = packet.items.flatMap((item, at) => {
     const [title, guide] = GUIDES[item.section];
     const opens = packet.items[at - 1]?.section !== item.section;
     const heading = opens ? [make("h2", {}, title), make("p", { className: "quiet" }, guide)] : [];
     return [...heading, drawItem(item, at)];
   });
+  return packet.kind === "adjudication" ? [make("p", {}, SETTLING), ...items] : items;
 }
 
 let place = 0;
