@@ -39,13 +39,21 @@ def dots_alone(finding):
 def in_chromium(program, path):
     with sync_playwright() as driver:
         tab = driver.chromium.launch(executable_path=program).new_page()
-        start = time.perf_counter()
-        tab.goto(path.as_uri())
-        opened = time.perf_counter()
-        tab.focus("svg a")
+        tools = tab.context.new_cdp_session(tab)
+        tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def busy():
+            """The page's CPU seconds, up to its next frame. Other programs' load is left out."""
+            tab.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+            metrics = tools.send("Performance.getMetrics")["metrics"]
+            return next(each["value"] for each in metrics if each["name"] == "TaskDuration")
+
+        tab.goto(path.as_uri(), timeout=120_000)
+        opened = busy()
+        tab.evaluate("document.querySelector('svg a').focus()")
         tab.keyboard.press("Enter")
-        tab.wait_for_selector("dialog .prose")
-        return f"opens in {opened - start:.1f} s; a dot in {time.perf_counter() - opened:.1f} s"
+        assert tab.evaluate("document.querySelector('dialog').open")
+        return f"opens in {opened:.2f} s; a dot in {busy() - opened:.2f} s"
 
 
 if __name__ == "__main__":

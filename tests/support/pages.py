@@ -3,10 +3,10 @@
 import random
 
 from lxml import html
+from support.prose import prose
 
 from samehand.voice.experiment.design import Result
 from samehand.voice.findings import Draw, Finding, Mark, Owed, Ruling, Shown, Sitting
-from support.prose import prose
 
 HOSTILE = (
     "</script></style></title></textarea><script>window.ran = 1</script><!-- $\\frac$ {{ 7 * 7 }} "

@@ -43,6 +43,7 @@ def visit(browser):
         if (name := repr(settings)) not in contexts:
             contexts[name] = stack.enter_context(browser.new_context(offline=True, **settings))
         tab = contexts[name].new_page()
+        tab.set_default_timeout(120_000)  # the largest page, on a busy machine
         tab.on("pageerror", lambda error: complaints.append(str(error)))
         tab.on("console", lambda message: complaints.append(message.text))
         tab.on("request", lambda r: r.is_navigation_request() or complaints.append(r.url))

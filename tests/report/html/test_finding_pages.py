@@ -34,7 +34,7 @@ def test_every_dot_stands_at_its_score_and_leads_to_its_verdict(here):
         (reply,) = exhibit.xpath(".//*[@data-judge=$judge]/*[@class='reply']", judge=judge)
         mark = marks.pop(reply.text)
         assert f"[{mark.arm} {mark.passage[1:]}]" in words_of(exhibit)
-        x = float(dot.find("use").get("x"))
+        x = float(dot[-1].get("transform").removeprefix("translate(").split()[0])
         if mark.score is None:
             assert x == pytest.approx(ticks["none"], abs=0.1)
             assert "missing" in dot.getparent().classes

@@ -58,7 +58,8 @@ def test_the_band_gives_a_verdict_only_where_the_gate_would(here, api):
         assert "neither passes nor fails" in shown.text("s0-band")
     run("audit --voice voice --judge mock:constant")
     assert page("draft.txt --voice voice --judge mock:constant").headline == (
-        "draft.txt scores 10.0 of 10: it reads like the same hand (the instrument failed its audit)."
+        "draft.txt scores 10.0 of 10: it reads like the same hand "
+        "(the instrument failed its audit)."
     )
 
 

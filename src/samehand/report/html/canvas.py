@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lxml import etree
@@ -20,7 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.artist import Artist
 
 WIDTH = 360
-_SVG, _HREF = "{http://www.w3.org/2000/svg}", "{http://www.w3.org/1999/xlink}href"
+_SVG = "{http://www.w3.org/2000/svg}"
 _NOT_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
 _ANCHOR = re.compile(r"text-anchor: (\w+)")
 _SHAPES = {"own": "o", "other": "D", "missing": "X"}
@@ -36,6 +35,7 @@ class _Role:
     classes: str
     text: str | None = None
     links: Sequence[Link] = ()
+    size: float | None = None  # of its dots
 
 
 @contextmanager
@@ -52,7 +52,6 @@ class Canvas:
 
     def __init__(
         self,
-        name: str,
         height: float,
         box: tuple[float, float, float, float],
         xlim: tuple[float, float],
@@ -61,7 +60,7 @@ class Canvas:
         from matplotlib.figure import Figure
 
         left, top, right, bottom = box
-        self._name, self._height = name, height
+        self._height = height
         self._roles: dict[str, _Role] = {}
         self._figure = Figure(figsize=(WIDTH / 72, height / 72), frameon=False)
         across, up = WIDTH - left - right, height - top - bottom
@@ -93,7 +92,7 @@ class Canvas:
     ) -> None:
         if points:
             shape, size = _SHAPES[kind], size * {"own": 1, "other": 0.8, "missing": 1.25}[kind]
-            role = _Role(f"dots {kind}" + " crowded" * crowded, links=links)
+            role = _Role(f"dots {kind}" + " crowded" * crowded, links=links, size=size)
             self._plot(points, role, linestyle="", marker=shape, markersize=size)
 
     def _plot(self, points: Sequence[tuple[float, float]], role: _Role, **style: Any) -> None:
@@ -101,11 +100,8 @@ class Canvas:
         self._tag(artist, role)
 
     def svg(self, label: str) -> Markup:
-        import matplotlib
-
         drawn = io.BytesIO()
-        with matplotlib.rc_context({"svg.hashsalt": self._name}):  # ids differ between figures
-            self._figure.savefig(drawn, format="svg")
+        self._figure.savefig(drawn, format="svg")
         figure = etree.fromstring(drawn.getvalue(), etree.XMLParser(remove_blank_text=True))
         linked = any(role.links for role in self._roles.values())
         root = etree.Element("svg", viewBox=f"0 0 {WIDTH} {self._height:g}")
@@ -131,17 +127,27 @@ def _restyle(drawn: etree._Element, role: _Role, group: etree._Element) -> None:
         )
         words.text = _clean(role.text)
         return
-    for path in drawn.iter(f"{_SVG}path"):
-        outline = {"d": " ".join(path.get("d", "").split())}
-        if name := path.get("id"):  # a marker's shape, drawn once for all its uses
-            etree.SubElement(etree.SubElement(group, "defs"), "path", outline, id=name)
-        else:
-            etree.SubElement(group, "path", outline)
-    for use, link in zip_longest(drawn.iter(f"{_SVG}use"), role.links):
-        holder = group
-        if link:
-            holder = etree.SubElement(group, "a", href=f"#{link.target}")
-            etree.SubElement(holder, "title").text = _clean(link.title)
-        assert use is not None, "every link has its dot"
-        x, y = (f"{float(use.get(axis, 0)):.1f}" for axis in "xy")
-        etree.SubElement(holder, "use", href=use.get(_HREF, ""), x=x, y=y)
+    outline = " ".join(next(drawn.iter(f"{_SVG}path")).get("d", "").split())
+    if role.size is None:
+        etree.SubElement(group, "path", d=outline)
+        return
+    # Each dot gets its own shape: Matplotlib's references to one make a shadow tree apiece.
+    round_ = "C" in outline
+    tag, shape = (
+        ("circle", {"r": f"{role.size / 2:g}"}) if round_ else ("path", {"d": _short(outline)})
+    )
+    uses = list(drawn.iter(f"{_SVG}use"))
+    holders = [_anchor(group, link) for link in role.links] or [group] * len(uses)
+    for use, holder in zip(uses, holders, strict=True):
+        x, y = (float(use.get(axis, 0)) for axis in "xy")
+        etree.SubElement(holder, tag, shape, transform=f"translate({x:.1f} {y:.1f})")
+
+
+def _short(outline: str) -> str:
+    return re.sub(r"(\.\d)\d+", r"\1", outline)
+
+
+def _anchor(group: etree._Element, link: Link) -> etree._Element:
+    anchor = etree.SubElement(group, "a", href=f"#{link.target}")
+    etree.SubElement(anchor, "title").text = _clean(link.title)
+    return anchor

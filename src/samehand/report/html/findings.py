@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -37,7 +36,6 @@ class FindingView:
         self.finding, self.key, self.stale = finding, key, stale
         self.evidence, self.picture = Evidence(finding, key), picture_of(finding)
         self.headline, self.losses = wording.headline(finding), first_errors(finding)
-        self._figures = count()
 
     @property
     def title(self) -> str:
@@ -57,14 +55,11 @@ class FindingView:
     def arm_label(self, arm: str) -> str:
         return wording.arm_label(self.finding.probe, arm)
 
-    def _name(self) -> str:
-        return f"{self.key}-{next(self._figures)}"
-
     @cached_property
     def strips(self) -> list[Figure]:
         heard = {j: groups for j in self.finding.judges if (groups := self.evidence.groups(j))}
         drawn = plots.strips(
-            [(self._name(), f"Every passage, by {judge}", each) for judge, each in heard.items()]
+            [(f"Every passage, by {judge}", each) for judge, each in heard.items()]
         )
         return [Figure(judge, "", svg) for judge, svg in zip(heard, drawn, strict=True)]
 
@@ -79,9 +74,7 @@ class FindingView:
             Figure(
                 name,
                 "",
-                plots.intervals(
-                    self._name(), f"Contrasts of {name}", [*self._rows(ruling)], (-reach, reach)
-                ),
+                plots.intervals(f"Contrasts of {name}", [*self._rows(ruling)], (-reach, reach)),
             )
             for name, ruling in rulings.items()
             if ruling.contrasts
@@ -117,9 +110,7 @@ class FindingView:
                 for line in layout.lines
             ]
             label = f"{self.picture.title}, by {judge}"
-            yield Figure(
-                judge, layout.caption, plots.lines(self._name(), label, layout.columns, series)
-            )
+            yield Figure(judge, layout.caption, plots.lines(label, layout.columns, series))
 
     def squares(self, judge: str) -> list[Square]:
         return self.picture.squares(self.finding.judges[judge]) if self.picture else []
@@ -142,7 +133,7 @@ class FindingView:
             )
             for row in self.finding.options.get("ranking") or ()
         ]
-        return plots.intervals(self._name(), "The ranking", rows, (0, 10)) if rows else None
+        return plots.intervals("The ranking", rows, (0, 10)) if rows else None
 
 
 def by_command(owed: Sequence[Owed]) -> dict[str, list[str]]:

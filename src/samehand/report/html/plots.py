@@ -94,17 +94,17 @@ def _rooms(groups: Iterable[Group]) -> dict[str, float]:
     return {label: _LANE * min(most, _MOST_LANES) + 6 for label, most in lanes.items()}
 
 
-def strips(figures: Sequence[tuple[str, str, Sequence[Group]]]) -> list[Markup]:
-    """Each figure's name, label and rows. An arm is as tall in all, so that they line up."""
-    rooms = _rooms(group for _, _, groups in figures for group in groups)
-    return [_strips(*figure, [rooms[group.label] for group in figure[2]]) for figure in figures]
+def strips(figures: Sequence[tuple[str, Sequence[Group]]]) -> list[Markup]:
+    """Each figure's label and rows. An arm is as tall in all, so that they line up."""
+    rooms = _rooms(group for _, groups in figures for group in groups)
+    return [_strips(*figure, [rooms[group.label] for group in figure[1]]) for figure in figures]
 
 
 @own_settings()
-def _strips(name: str, label: str, groups: Sequence[Group], rooms: Sequence[float]) -> Markup:
+def _strips(label: str, groups: Sequence[Group], rooms: Sequence[float]) -> Markup:
     any_missing = any(dot.score is None for group in groups for dot in group.dots)
     right, height = 11.2 if any_missing else 10, sum(rooms) + 26 * len(groups) + 22
-    canvas = Canvas(name, height, (8, 0, 14 if any_missing else 8, 0), (0, right), (height, 0))
+    canvas = Canvas(height, (8, 0, 14 if any_missing else 8, 0), (0, right), (height, 0))
     top = 0.0
     for group, room in zip(groups, rooms, strict=True):
         scored = sum(dot.score is not None for dot in group.dots)
@@ -139,11 +139,11 @@ def reach_of(gaps: Iterable[float], bounds: Iterable[float]) -> int:
 
 
 @own_settings()
-def intervals(name: str, label: str, rows: Sequence[Interval], scale: tuple[int, int]) -> Markup:
+def intervals(label: str, rows: Sequence[Interval], scale: tuple[int, int]) -> Markup:
     (low, high), height = scale, 56 * len(rows) + 20
     centre = (low + high) / 2
     ticks = [low + (high - low) * step / 4 for step in range(5)] if low else list(_TICKS)
-    canvas = Canvas(name, height, (10, 0, 10, 0), scale, (height, 0))
+    canvas = Canvas(height, (10, 0, 10, 0), scale, (height, 0))
     for at, row in enumerate(rows):
         top, y = 56 * at, 56 * at + 44
         canvas.text(low, top + 15, _fitted(row.title, 48 - len(row.verdict)), "name")
@@ -163,8 +163,8 @@ def intervals(name: str, label: str, rows: Sequence[Interval], scale: tuple[int,
     return canvas.svg(label)
 
 
-def _upright_scale(name: str, height: float, xlim: tuple[float, float], lost: bool) -> Canvas:
-    canvas = Canvas(name, height, (34, 8, 4, 38), xlim, (_NONE if lost else 0, 10))
+def _upright_scale(height: float, xlim: tuple[float, float], lost: bool) -> Canvas:
+    canvas = Canvas(height, (34, 8, 4, 38), xlim, (_NONE if lost else 0, 10))
     margin = xlim[0] - (xlim[1] - xlim[0]) * 6 / WIDTH
     canvas.lines([[(x, tick) for x in xlim] for tick in _TICKS], "grid")
     canvas.lines([[(x, 5) for x in xlim]], "centre")
@@ -174,11 +174,11 @@ def _upright_scale(name: str, height: float, xlim: tuple[float, float], lost: bo
 
 
 @own_settings()
-def lines(name: str, label: str, columns: Sequence[str], series: Sequence[Series]) -> Markup:
+def lines(label: str, columns: Sequence[str], series: Sequence[Series]) -> Markup:
     """A column's title may have two lines."""
     groups = [group for each in series for group in each.groups if group]
     lost = any(dot.score is None for group in groups for dot in group.dots)
-    canvas = _upright_scale(name, 270, (-0.5, len(columns) - 0.5), lost)
+    canvas = _upright_scale(270, (-0.5, len(columns) - 0.5), lost)
     for x, title in enumerate(columns):
         for row, words in enumerate(title.split("\n")):
             y = (_NONE if lost else 0) - (0.85 + 0.65 * row) * (1.12 if lost else 1)
@@ -210,9 +210,9 @@ def _series(canvas: Canvas, series: Series, shift: float, lane: float, room: flo
 
 
 @own_settings()
-def windows(name: str, label: str, dots: Sequence[Dot], band: float | None) -> Markup:
+def windows(label: str, dots: Sequence[Dot], band: float | None) -> Markup:
     lost, xlim = any(dot.score is None for dot in dots), (-0.5, len(dots) - 0.5)
-    canvas = _upright_scale(name, 190, xlim, lost)
+    canvas = _upright_scale(190, xlim, lost)
     if band is not None:
         canvas.lines([[(x, band) for x in xlim]], "band")
         canvas.text(xlim[1], band + 0.3, f"band {band:.2f}", "name", "right")

@@ -137,7 +137,7 @@ class ScoreView:
             for at, w in enumerate(self.scored.windows)
         ]
         band = self.bar.band if self.bar and self.bar.verdict else None
-        return plots.windows(self.key, f"The windows of {self.scored.file}", dots, band)
+        return plots.windows(f"The windows of {self.scored.file}", dots, band)
 
 
 def _headline(views: Sequence[ScoreView]) -> str:
