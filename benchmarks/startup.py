@@ -51,7 +51,8 @@ def scale(folder: Path) -> None:
         used = measure(score("book.txt"), folder)
         short = short or used
         print(
-            f"{words:,} words: cpu {used.cpu:.1f} s ({used.cpu / short.cpu:.1f} times), {used.megabytes:.0f} MB"
+            f"{words:,} words: cpu {used.cpu:.1f} s ({used.cpu / short.cpu:.1f} times), "
+            f"{used.megabytes:.0f} MB"
         )
     for number in range(FILES):
         write(folder / "many" / f"{number}.txt", 415)

@@ -30,7 +30,8 @@ def desk(tmp_path, monkeypatch):
         tmp_path / "stimuli/flat", [prose("en", 415, seed=n, style=OTHER) for n in range(8)]
     )
     (tmp_path / "draft.md").write_text(with_name(by_author(900, "draft")), encoding="utf-8")
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    for folder in ("examples", "docs"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
     return tmp_path
 
 

@@ -110,6 +110,9 @@ def test_a_judge_that_knows_the_texts_gets_the_recognition_arms(here, api):
         True,
         "blocked",
     )
+    reader = run("audit --voice voice --judge mock:reader --json").json["judges"]["mock:reader"]
+    assert (reader["grade"], reader["provisional"]) == ("fit-for-purpose", True)
+    assert "remembering" in reader["provisional_because"][0]
 
 
 def test_a_fake_that_quotes_is_rejected_and_no_arm_is_given_away(here, api):

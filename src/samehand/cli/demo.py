@@ -41,14 +41,17 @@ def _voice_demo(folder: Path) -> None:
     say(
         paragraph(
             "The voice is James K. Polk's annual messages of 1846 to 1848 (public domain; such "
-            "speeches often had several "
-            "hands). The drafts are the middle of his message of 1845 and of Franklin "
+            "speeches often had several hands). Five other presidents of his day serve as "
+            "impostors. The drafts are the middle of his message of 1845, and of Franklin "
             "Roosevelt's of 1941.",
             0,
         )
     )
-    say(f"\n$ samehand score {' '.join(map(str, demo.drafts))} --voice {demo.voice}\n")
-    scores = [api.score(draft, demo.voice, lab=folder) for draft in demo.drafts]
+    drafts = " ".join(map(str, demo.drafts))
+    say(f"\n$ samehand score {drafts} --voice {demo.voice} --impostors {demo.peers}\n")
+    scores = [
+        api.score(draft, demo.voice, impostors=demo.peers, lab=folder) for draft in demo.drafts
+    ]
     for scored in scores:
         say("\n".join(score_lines(scored)) + "\n")
     say("\n".join(limit_lines(scores)) + "\n")
@@ -62,7 +65,7 @@ def _voice_demo(folder: Path) -> None:
             0,
         )
     )
-    say(f"\n$ samehand audit --voice {demo.voice} --stimuli fakes --judge simulated:names\n")
+    say(f"\n$ samehand audit --voice {demo.voice} --stimuli demo-fakes --judge simulated:names\n")
     finding = api.audit(
         demo.voice, stimuli=_example("demo-fakes"), judges="simulated:names", lab=folder
     )

@@ -69,7 +69,9 @@ def command(
     async def work(asker: Asker) -> list[GateResult]:
         gate = Gate(workshop, asker, panel, axis, provisional=provisional)
         note(gate.panel.notes)
-        return await each_draft(read_drafts(paths), gate.check, gate.unread)
+        found: list[GateResult] = []
+        await each_draft(read_drafts(paths), gate.check, gate.unread, found.append)
+        return found
 
     results = run_asking(lab, spending, work)
     for result in results:

@@ -1,6 +1,8 @@
 """samehand score"""
 
+import sys
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import click
@@ -75,26 +77,44 @@ def command(
     """
     workshop, paths = open_workshop(lab, voice), draft_files(files)
 
-    async def work(asker: Asker) -> list[list[Score]]:
+    printer = _Printer(as_json, reasons)
+    held: list[list[Score]] = []
+
+    async def work(asker: Asker) -> None:
         scorers = [scorer_for(workshop, asker, panel, each, transposed) for each in _AXES[axis]]
         note(scorers[0].panel.notes)
-        return await batch.score_files(scorers, paths, cluster)
+        # Into a pipe, results go as they come, so a long run's memory does not grow. On a
+        # terminal they would break up the progress bar, and with packets they are not final.
+        by_hand = any(seat.judge.identity.route == "outside" for seat in scorers[0].panel.seats)
+        hold = html or by_hand or spending.dry_run or sys.stdout.isatty()
+        await batch.score_files(scorers, paths, cluster, held.append if hold else printer.show)
 
-    by_axis = run_asking(lab, spending, work)
-    for each in zip(*by_axis, strict=True):
-        _show(each, as_json, reasons)
-    scores = [scored for of_axis in by_axis for scored in of_axis]
-    if not as_json:
-        for line in limit_lines(scores):
-            say(line)
+    run_asking(lab, spending, work)
+    for axes in held:
+        printer.show(axes)
+    for line in () if as_json else printer.limits:
+        say(line)
     if html:
         from samehand.report.html import write_score_page
 
-        write_score_page(html, scores, workshop, panel)
-    if any(scored.error for scored in scores):
-        raise SystemExit(2)
-    if not all(scored.complete for scored in scores):
-        raise SystemExit(3)
+        write_score_page(html, [scored for axes in held for scored in axes], workshop, panel)
+    raise SystemExit(2 if printer.unread else 3 if printer.incomplete else 0)
+
+
+@dataclass
+class _Printer:
+    as_json: bool
+    reasons: bool
+    unread: bool = False
+    incomplete: bool = False
+    limits: dict[str, None] = field(default_factory=dict)
+
+    def show(self, axes: list[Score]) -> None:
+        self.unread |= bool(axes[0].error)
+        self.incomplete |= not all(scored.complete for scored in axes)
+        if not self.as_json:
+            self.limits |= dict.fromkeys(limit_lines(axes))
+        _show(axes, self.as_json, self.reasons)
 
 
 def _show(axes: Sequence[Score], as_json: bool, reasons: bool) -> None:

@@ -10,6 +10,7 @@ _REASONING = r"(?:think|thinking|reasoning|thought)"
 _BLOCK = re.compile(rf"<{_REASONING}>.*?(?:</{_REASONING}>|\Z)", re.DOTALL | re.IGNORECASE)
 _UNOPENED_BLOCK = re.compile(rf"\A.*</{_REASONING}>", re.DOTALL | re.IGNORECASE)
 _DECORATION = re.compile(r"[*_`$\\{}]|</?(?:b|strong|em|i|code)>")
+_NO_DECORATION = str.maketrans("", "", "*_`$\\{}")
 _VALUE = re.compile(
     r"""\s*[\[(【]?\s*(?P<number>[-−+]?\d{1,6}(?:[.,]\d{1,20})?)\s*[\])】]?\s*分?\s*
     (?:/|⁄|out\ of|von|sur)\s*10(?:[.,]0+)?(?![.,]?\d)""",
@@ -47,6 +48,9 @@ def _plain(text: str) -> str:
 
 
 def _mentions(text: str, marker: str) -> list[_Mention]:
+    # Only decoration could hide the marker in ASCII, so nearly every passage is cleared at once.
+    if text.isascii() and "<" not in text and marker not in text.upper().translate(_NO_DECORATION):
+        return []
     plain = _plain(text)
     found = []
     for label in re.finditer(marker + _LABEL_END, plain, re.IGNORECASE):

@@ -5,6 +5,7 @@ import unicodedata
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 from zlib import crc32
@@ -17,6 +18,7 @@ from samehand.text.scripts import HAN, KANA, UNSPACED_ALPHABETS
 
 _UNSPACED = f"{HAN}{KANA}{UNSPACED_ALPHABETS}"
 _TOKEN = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]++[\u00ad\u200b\u0300-\u036f]*+)++")
+_ASCII_TOKEN = re.compile("[A-Za-z0-9]+")
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 # A stock phrase stands in many places. Trying a few keeps the search linear.
 _MOST_PLACES = 8
@@ -45,6 +47,11 @@ _BY_WORDS = _Rule(seed=6, least=12, gap=3, resume=3)
 _BY_CHARACTERS = _Rule(seed=9, least=20, gap=4, resume=4)
 
 
+@lru_cache(maxsize=1 << 15)
+def _code(word: str) -> int:
+    return crc32(unicodedata.normalize("NFKC", clean(word)).casefold().encode())
+
+
 class _Tokens:
     """A code for each token that ignores case and typography, and its place in its text."""
 
@@ -52,12 +59,8 @@ class _Tokens:
         self.codes, self.starts, self.ends = array("I"), array("I"), array("I")
 
     def add(self, text: str) -> None:
-        known: dict[str, int] = {}
         for match in _TOKEN.finditer(text):
-            word = match[0]
-            if word not in known:
-                known[word] = crc32(unicodedata.normalize("NFKC", clean(word)).casefold().encode())
-            self.codes.append(known[word])
+            self.codes.append(_code(match[0]))
             self.starts.append(match.start())
             self.ends.append(match.end())
 
@@ -96,8 +99,13 @@ class OverlapIndex:
 
     def find(self, text: str) -> list[Overlap]:
         """The copied runs, in the text's order. A run that several works hold is given for each."""
+        # Most texts copy nothing, so the tokens' places are worked out only if a run is found.
         tokens = _Tokens()
-        tokens.add(text)
+        tokens.codes.extend(map(_code, (_ASCII_TOKEN if text.isascii() else _TOKEN).findall(text)))
+        runs = sorted(self._runs(tokens), key=lambda run: (run.first, run.work))
+        if runs:
+            tokens = _Tokens()
+            tokens.add(text)
         starts, ends = self._tokens.starts, self._tokens.ends
         return [
             Overlap(
@@ -107,7 +115,7 @@ class OverlapIndex:
                 starts[run.work_first],
                 ends[run.work_last],
             )
-            for run in sorted(self._runs(tokens), key=lambda run: (run.first, run.work))
+            for run in runs
         ]
 
     def _runs(self, tokens: _Tokens) -> Iterator[_Run]:

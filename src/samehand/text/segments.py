@@ -16,6 +16,8 @@ WINDOW_CHARACTERS = 700
 _WORDS_PER_CHARACTER = WINDOW_WORDS / WINDOW_CHARACTERS
 _CHARACTER_LANGUAGES = ("zh", "ja")
 _ONE_WINDOW = 1.25
+_SURELY_ONE = 1.15  # sentences, measured one by one, can add up to a little more
+_LONGEST_WORD = 20
 _SHORTEST_PASSAGE = 0.75
 
 _WIDE = re.compile(f"[{HAN}{KANA}{WIDE_PUNCTUATION}“”‘’…—]+")
@@ -44,7 +46,7 @@ def length(text: str, lang: str) -> float:
             rest, runs = script.subn(" ", text)
             words += (len(text) - len(rest) + runs) * weight
             text = rest
-    return words + sum(1 for _ in _WORD.finditer(text))
+    return words + _WORD.subn("", text)[1]
 
 
 def describe_length(words: float, lang: str) -> str:
@@ -66,6 +68,13 @@ def windows(text: str, lang: str, words: float = WINDOW_WORDS) -> list[Span]:
 
     They start and end with sentences and cover all of the text.
     """
+    # Most drafts are one window, and then need no sentence to be found.
+    if (
+        words >= 1
+        and len(text) < _LONGEST_WORD * words
+        and length(text, lang) <= _SURELY_ONE * words
+    ):
+        return list(_between(text, [0, len(text)]))
     units, marks = _measured_units(text, lang, words)
     if not units:
         return []

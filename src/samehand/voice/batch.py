@@ -8,7 +8,6 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from itertools import tee
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -23,6 +22,7 @@ from samehand.voice.workshop import Workshop
 
 Result = TypeVar("Result")
 Draft = Document | Score  # a Score stands for a file that could not be read
+Deliver = Callable[[list[Score]], None]  # gets one text's scores, an axis each
 
 MANY = 200  # fewer than this are done before more processes have started
 _CHUNK = 25
@@ -40,21 +40,30 @@ async def each_draft(
     drafts: Iterator[Draft],
     work: Callable[[Document], Awaitable[Result]],
     unread: Callable[[Score], Result],
-) -> list[Result]:
-    """In the drafts' order, with only a bounded number read ahead."""
-    results: dict[int, Result] = {}
-    numbered = enumerate(drafts)
+    deliver: Callable[[Result], None],
+) -> None:
+    """Results are delivered in the drafts' order, and only so many drafts are read ahead."""
+    ready: dict[int, Result] = {}
+    numbered, due = enumerate(drafts), 0
 
     async def worker() -> None:
+        nonlocal due
         for place, draft in numbered:
-            results[place] = unread(draft) if isinstance(draft, Score) else await work(draft)
+            ready[place] = unread(draft) if isinstance(draft, Score) else await work(draft)
+            while due in ready:
+                deliver(ready.pop(due))
+                due += 1
 
     await asyncio.gather(*(worker() for _ in range(_IN_FLIGHT)))
-    return [results[place] for place in sorted(results)]
 
 
-async def score_drafts(scorer: Scorer, drafts: Iterator[Draft]) -> list[Score]:
-    return await each_draft(drafts, scorer.score, lambda unread: unread)
+async def _score_drafts(
+    scorers: Sequence[Scorer], drafts: Iterator[Draft], deliver: Deliver
+) -> None:
+    async def on_each_axis(document: Document) -> list[Score]:
+        return [await scorer.score(document) for scorer in scorers]
+
+    await each_draft(drafts, on_each_axis, lambda unread: [unread], deliver)
 
 
 @dataclass(frozen=True)
@@ -76,7 +85,9 @@ def _scorer(pickled_job: bytes) -> Scorer:
 
 
 def _score_chunk(pickled_job: bytes, drafts: Sequence[Draft]) -> list[Score]:
-    return asyncio.run(score_drafts(_scorer(pickled_job), iter(drafts)))
+    scores: list[Score] = []
+    asyncio.run(_score_drafts([_scorer(pickled_job)], iter(drafts), scores.extend))
+    return scores
 
 
 def _read_and_score(pickled_job: bytes, files: Sequence[Path]) -> list[Score]:
@@ -135,14 +146,13 @@ def _score_on_cluster(scorer: Scorer, files: Sequence[Path], address: str) -> li
 
 
 async def score_files(
-    scorers: Sequence[Scorer], files: Sequence[Path], cluster: str | None
-) -> list[list[Score]]:
-    """For each scorer, a score for each text in the files."""
+    scorers: Sequence[Scorer], files: Sequence[Path], cluster: str | None, deliver: Deliver
+) -> None:
     if cluster:
-        return [
-            await asyncio.to_thread(_score_on_cluster, each, files, cluster) for each in scorers
-        ]
-    if len(scorers) == 1 and _worth_spreading(scorers[0], files):
-        return [_score_on_every_core(scorers[0], files)]
-    drafts = tee(read_drafts(files), len(scorers))
-    return await asyncio.gather(*map(score_drafts, scorers, drafts))
+        scores = await asyncio.to_thread(_score_on_cluster, scorers[0], files, cluster)
+    elif _worth_spreading(scorers[0], files):
+        scores = _score_on_every_core(scorers[0], files)
+    else:
+        return await _score_drafts(scorers, read_drafts(files), deliver)
+    for score in scores:
+        deliver([score])

@@ -46,7 +46,7 @@ def _unsettled(ruling: Ruling) -> Debts:
 def owed_by_audit(ruling: Ruling, audit: str, *, from_table: bool = False) -> list[Owed]:
     """`audit` is the command that ran this audit, to which each item adds what was lacking."""
     debts = [] if ruling.outcome == BLOCKED else [*_arms_not_run(ruling), *_unsettled(ruling)]
-    debts += [(f"an audit on a clean channel: {why}", "") for why in ruling.provisional]
+    debts += [(f"an audit that is not provisional: {why}", "") for why in ruling.provisional]
     return [
         Owed(what=what, command=audit if from_table else f"{audit} {flags}".strip())
         for what, flags in debts

@@ -27,7 +27,7 @@ class Window:
                 "score": reading.score,
                 "error": reading.missing[0].message if reading.missing else None,
                 "spread": reading.spread,
-                "draws": [asdict(draw) for draw in reading.draws],
+                "draws": [dict(vars(draw)) for draw in reading.draws],
                 **_llr([reading]),
             }
             for name, reading in self.readings.items()

@@ -108,6 +108,10 @@ class Experiment:
             return False  # it holds counts, and no memory of any text
         return knows_author(list(self.known.get(seat.name, {}).values()))
 
+    def _known_to(self, judges: Sequence[str]) -> dict[str, bool]:
+        each = [self.known.get(judge, {}) for judge in judges]
+        return {key: any(known.get(key) for known in each) for answers in each for key in answers}
+
     def _subject(
         self, name: str, seats: Sequence[Seat], arms: Mapping[str, list[Passage]]
     ) -> Subject:
@@ -169,7 +173,7 @@ class Experiment:
         }
         rulings = {
             each.name: ruling_of(
-                each, judged[each.name], sittings, writers, self.known.get(each.name)
+                each, judged[each.name], sittings, writers, self._known_to(each.judges)
             )
             for each in subjects
         }

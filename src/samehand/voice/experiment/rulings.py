@@ -5,7 +5,12 @@ from collections.abc import Collection, Mapping
 from samehand.routes.question import Channel
 from samehand.voice.experiment.runner import Judged, Runner, Subject, arm_mean, passage_mean
 from samehand.voice.findings import ArmTally, Mark, Ruling, Sitting, draws_of
+from samehand.voice.split import FEWEST_PASSAGES
 
+REMEMBERING = (
+    "the judge knows nearly every real passage, so it may be remembering the text and not reading "
+    "the voice, and a new draft may fare worse"
+)
 _CHANNELS = {"relay": "a relay", "unknown": "an unknown channel"}
 
 
@@ -24,6 +29,8 @@ def ruling_of(
             doubts.append(f"{name} answered over {_CHANNELS[sitting.channel]} ({sitting.route})")
         if len(sitting.versions) > 1:
             doubts.append(f"{name} answered as several versions ({', '.join(sitting.versions)})")
+    if _may_be_remembering(subject, judged, known or {}):
+        doubts.append(REMEMBERING)
     for writer, channel in writers.items():
         if writer == "unknown":
             doubts.append("the stimuli's writer is unknown (name it in provenance.toml)")
@@ -49,6 +56,13 @@ def ruling_of(
         recognised=subject.recognised,
         known=dict(known or {}),
     )
+
+
+def _may_be_remembering(subject: Subject, judged: Judged, known: Mapping[str, bool]) -> bool:
+    """Transposition hides names, and a judge can know a passage by its sentences."""
+    unknown = sum(not knew for knew in known.values())
+    passed = judged.conclusion.defect is False
+    return passed and bool(subject.recognised) and unknown < FEWEST_PASSAGES
 
 
 def marks_of(runner: Runner) -> list[Mark]:
