@@ -5,7 +5,7 @@
 
 FOLDER is what scripts/offline/gather.py made. DIR holds <voice>/{exemplars,real,mimics}/.
 An abstention counts as even odds: it is a tie, and no acceptance.
-LambdaG is slow, so against other authors it gets a sample of the trials.
+LambdaG is slow, so against other authors it gets a sample of the main groups' trials.
 """
 
 import argparse
@@ -89,12 +89,13 @@ def speeds(cases, lang, peers):
 def measure_group(tables, group, cases, lang, peers):
     plain, forensic = assess(cases, lang), assess(cases, lang, forensic=True)
     scores = [llrs(plain), llrs(forensic)]
-    *quick, slow = peers
+    quick, slow = peers[:2], peers[2:]
     scores += [peer_scores(peer, cases) for peer in quick]
     figures = [auc_with_interval(cases, each) for each in scores]
-    few = trials.thinned(cases)
-    figures.append(auc_with_interval(few, peer_scores(slow, few)))
-    figures.append(f"{auc(*split_scores(few, llrs(assess(few, lang)))):.3f}")
+    if slow:
+        few = trials.thinned(cases)
+        figures.append(auc_with_interval(few, peer_scores(slow[0], few)))
+        figures.append(f"{auc(*split_scores(few, llrs(assess(few, lang)))):.3f}")
     tables["authors"].append([group, len({case.author for case in cases}), *figures])
     abstained = np.mean([bool(each.cannot_tell) for case in plain for each in case])
     tables["calibration"].append(
@@ -130,19 +131,19 @@ def main():
     for lang in LANGUAGES:
         for group, cases in trials.author_cases(arguments.folder, lang).items():
             background = trials.background_of(arguments.folder, lang, group)
-            peers = [peer(background, lang) for peer in PEERS.values()]
+            side_group = group.endswith(("speeches", "own sites"))
+            peers = [peer(background, lang) for peer in [*PEERS.values()][: 2 if side_group else 3]]
             measure_group(tables, group, cases, lang, peers)
             print(*(rows[-1:] for rows in tables.values()), file=sys.stderr)
             if "literature" in group:
                 tables["speed"].append([lang, *speeds(cases, lang, peers)])
-        background = trials.background_of(arguments.folder, lang, None)[::3]
-        peers = [peer(background, lang) for peer in PEERS.values()]
+                literary_peers = peers
         mimics = {"held-out prompts": trials.mimic_cases(arguments.folder, lang)}
         if arguments.stimuli:
             mimics["audit stimuli"] = trials.stimulus_cases(arguments.stimuli, lang)
         for name, cases in mimics.items():
             if cases:
-                measure_mimics(tables, f"{lang}, {name}", cases, lang, peers)
+                measure_mimics(tables, f"{lang}, {name}", cases, lang, literary_peers)
     judges = ["offline", "forensic", *PEERS]
     headers = {
         "authors": (

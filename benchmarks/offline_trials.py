@@ -135,7 +135,7 @@ def auc_with_interval(cases, scores):
 def print_table(title, header, rows):
     print(f"\n{title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
     for row in rows:
-        print(f"| {' | '.join(map(str, row))} |", flush=True)
+        print(f"| {' | '.join(map(str, row))} |{' |' * (len(header) - len(row))}", flush=True)
 
 
 def _parts(author, turn):

@@ -128,7 +128,18 @@ def from_folder(corpus):
 def identity(author):
     """Sources spell a name in several ways. Dropping a namesake is safer than keeping a double."""
     words = slug(author["name"]).split("-")
-    return author["group"], "".join(words) if "modern" in author["group"] else words[-1]
+    if "modern" in author["group"]:
+        return author["group"], "".join(words)
+    return author["group"], author["pool"], words[-1]
+
+
+def add_book(author, book):
+    """Each book of an essayist is a source of its own."""
+    works = {**author["works"], book["repo"]: book["works"]["book"]}
+    author["repo"] += f" {book['repo']}"
+    author["works"] = {
+        name: sample(own, MOST_PASSAGES // len(works)) for name, own in works.items()
+    }
 
 
 def main():
@@ -149,7 +160,10 @@ def main():
     for author in authors:
         size = sum(map(len, author["works"].values()))
         if size >= FEWEST_PASSAGES and author["key"] not in manifest["skip"]:
-            distinct.setdefault(identity(author), {**author, "split": split_of(author["key"])})
+            author["split"] = split_of(author["key"])
+            first = distinct.setdefault(identity(author), author)
+            if first is not author and "book" in author["works"]:
+                add_book(first, author)
     for lang in LANGUAGES:
         own = [author for author in distinct.values() if author["group"].startswith(lang)]
         path = arguments.folder / f"{lang}.json"

@@ -59,6 +59,12 @@ def tei(text, path):
     yield name, work, ["".join(p.itertext()) for p in root.iterfind(".//{*}body//{*}p")]
 
 
+def ebook(text, path):
+    if 'epub:type="bodymatter' in text:
+        body = re.sub(r'<a [^>]*"noteref"[^>]*>\d+</a>', "", text[text.index("<body") :])
+        yield None, "book", _own_paragraphs(body.replace("\u2060", ""))
+
+
 def post(text, path):
     front = _FRONT_MATTER.match(text)
     head, body = (front[2], text[front.end() :]) if front else ("", text)
