@@ -5,7 +5,7 @@ Every figure is as narrow as a phone, so that its words are never scaled down ou
 
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.artist import Artist
 
 WIDTH = 360
-_SVG = "{http://www.w3.org/2000/svg}"
+_SVG, _HREF = "{http://www.w3.org/2000/svg}", "{http://www.w3.org/1999/xlink}href"
 _NOT_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
 _ANCHOR = re.compile(r"text-anchor: (\w+)")
 _SHAPES = {"own": "o", "other": "D", "missing": "X"}
@@ -106,9 +106,10 @@ class Canvas:
         linked = any(role.links for role in self._roles.values())
         root = etree.Element("svg", viewBox=f"0 0 {WIDTH} {self._height:g}")
         root.attrib.update({"role": "group" if linked else "img", "aria-label": _clean(label)})
+        markers = {path.get("id", ""): path.get("d", "") for path in figure.iter(f"{_SVG}path")}
         for group in figure.iter(f"{_SVG}g"):
             if role := self._roles.get(group.get("id", "")):
-                _restyle(group, role, etree.SubElement(root, "g", {"class": role.classes}))
+                _restyle(group, role, markers, etree.SubElement(root, "g", {"class": role.classes}))
         return Markup(etree.tostring(root, encoding="unicode"))
 
 
@@ -116,7 +117,9 @@ def _clean(text: str) -> str:
     return _NOT_XML.sub("\ufffd", printable(text))
 
 
-def _restyle(drawn: etree._Element, role: _Role, group: etree._Element) -> None:
+def _restyle(
+    drawn: etree._Element, role: _Role, markers: Mapping[str, str], group: etree._Element
+) -> None:
     """Keep the geometry alone: the content security policy admits no style attribute."""
     if role.text is not None:
         source = next(drawn.iter(f"{_SVG}text"))
@@ -127,24 +130,24 @@ def _restyle(drawn: etree._Element, role: _Role, group: etree._Element) -> None:
         )
         words.text = _clean(role.text)
         return
-    outline = " ".join(next(drawn.iter(f"{_SVG}path")).get("d", "").split())
     if role.size is None:
-        etree.SubElement(group, "path", d=outline)
+        for path in drawn.iter(f"{_SVG}path"):
+            etree.SubElement(group, "path", d=" ".join(path.get("d", "").split()))
         return
     # Each dot gets its own shape: Matplotlib's references to one make a shadow tree apiece.
-    round_ = "C" in outline
-    tag, shape = (
-        ("circle", {"r": f"{role.size / 2:g}"}) if round_ else ("path", {"d": _short(outline)})
-    )
     uses = list(drawn.iter(f"{_SVG}use"))
+    outline = markers[uses[0].get(_HREF, "").removeprefix("#")]
+    is_round = "C" in outline
+    shape = {"r": f"{role.size / 2:g}"} if is_round else {"d": _short(outline)}
     holders = [_anchor(group, link) for link in role.links] or [group] * len(uses)
     for use, holder in zip(uses, holders, strict=True):
         x, y = (float(use.get(axis, 0)) for axis in "xy")
-        etree.SubElement(holder, tag, shape, transform=f"translate({x:.1f} {y:.1f})")
+        place = f"translate({x:.1f} {y:.1f})"
+        etree.SubElement(holder, "circle" if is_round else "path", shape, transform=place)
 
 
 def _short(outline: str) -> str:
-    return re.sub(r"(\.\d)\d+", r"\1", outline)
+    return re.sub(r"(\.\d)\d+", r"\1", " ".join(outline.split()))
 
 
 def _anchor(group: etree._Element, link: Link) -> etree._Element:
