@@ -1,7 +1,8 @@
 """Fit data/word-weights.xz, the network that weighs the evidence on a capitalised word.
 
-    python scripts/names/train_word_weights.py CORPUS [--check]
+    python scripts/names/train_word_weights.py CORPUS GERMEVAL [--check]
 
+GERMEVAL is a folder with NER-de-dev.tsv and NER-de-test.tsv of GermEval 2014.
 Run it after build_word_lists.py, and after any change to the cues. --check also
 lists the errors on training authors left out in turn. Needs scikit-learn and samehand.
 """
@@ -13,6 +14,7 @@ import sys
 import tomllib
 from pathlib import Path
 
+import germeval
 import numpy as np
 from sklearn.neural_network import MLPClassifier
 from training_passages import passages
@@ -41,11 +43,19 @@ def examples(corpus, lang):
                 yield author, evidence, evidence.word in names, index < len(alone)
 
 
+def present_day_german(folder):
+    for text, labels in germeval.passages(sorted(folder.glob("NER-de-*.tsv"))):
+        for word, evidence in gather([text], "de", NameMap())[1].items():
+            if word in labels and rule_on(evidence, "de") is None:
+                yield "germeval", evidence, labels[word], False
+
+
 def variations(found, lang, chance):
     """The hard cases are rare, so make more: names that are also words, and unlisted words."""
     words = sorted({e.word for _, e, is_name, _ in found if not is_name and e.entry.common})
     name_like = [word for word in words if describe(word, lang).sort in "mfs" and len(word) < 9]
     short = [word for word in words if len(word) < 8 and describe(word, lang).common < 7]
+    compounds = [word for word in words if describe(word, lang).sort == "?" and len(word) < 14]
     for author, evidence, is_name, _ in found:
         shown = evidence.cues[Cue.INSIDE] > 1 or any(evidence.cues[cue] for cue in PERSONAL)
         if is_name and shown and chance.random() < 0.25:
@@ -58,6 +68,10 @@ def variations(found, lang, chance):
                 evidence._replace(word=word, entry=describe(word, lang), lower_case=lower_case),
                 True,
             )
+        if is_name and lang == "de" and not evidence.entry.attested and chance.random() < 0.5:
+            # Invented surnames look like compounds: Schimmelreiter.
+            compound = chance.choice(compounds)
+            yield author, evidence._replace(word=compound, entry=describe(compound, lang)), True
         if evidence.entry.common < 2 and evidence.entry.capitalised < 2 and chance.random() < 0.3:
             yield author, evidence._replace(entry=guess(evidence.word.lower(), lang)), is_name
 
@@ -116,6 +130,7 @@ def main():
         found = list(examples(Path(sys.argv[1]), lang))
         cases += [(lang, *case) for case in found]
         cases += [(lang, *case, False) for case in variations(found, lang, chance)]
+    cases += [("de", *case) for case in present_day_german(Path(sys.argv[2]))]
     rows = np.array([describe_use(evidence, lang) for lang, _, evidence, _, _ in cases], "f")
     labels = np.array([case[3] for case in cases])
     if "--check" in sys.argv:

@@ -16,6 +16,8 @@ ENGLISH = [
     "Captain [Stone] sat on a stone in [Baker] Street, and King [Henry] VIII did not.",
     "We moved from the [United States] to [Canada] in January. Our APIs raise ValueError.",
     "I asked [Priya] whether [GitHub] runs on [Linux]. Honestly, she didn't know.",
+    "We ported it from [Go] to [Rust], because SaaS bills rust the soul. Go on.",
+    "They crossed the [Rio Grande] and rode on to [Santa Fe].",
 ]
 GERMAN = [
     "Herr [Koch] rief den Koch. Da kam [Karl], und [Karls] Hund lief in den Garten.",
@@ -24,6 +26,8 @@ GERMAN = [
     "„Komm“, sagte [Wolf]. Im Wald heulte ein Wolf. [Wolf] lachte, und [Wolf] ging.",
     "Herr von [Stein] wohnt am [Rhein] in der [Schillerstraße]. Der Herr Oberförster kam.",
     "Frau [Yilmaz] arbeitet in [Stuttgart] an einer Datenbankschnittstelle.",
+    "Es roch nach Wermuth und Arrak. Die Zukunft [Europas] liegt an der [Ostsee].",
+    "[Bernhards] Stube war kalt, denn er hatte nur 50 Mark.",
 ]
 FRENCH = [
     "[Pierre] jeta une pierre. Le chapeau d'[Emma] tomba, et [Pierre] dit qu’[André] le prendrait.",

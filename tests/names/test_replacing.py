@@ -161,3 +161,22 @@ def test_only_the_swaps_change(text, lang):
     assert rebuilt + text[done:] == result.text
     assert result.text.count("\n") == text.count("\n")
     assert [m[:2] for m in find_names(text, lang)] == [swap[:2] for swap in result.swaps]
+
+
+def test_places_are_replaced_by_their_own_kind():
+    new = swapped("We left San Diego for the Rio Grande, and then saw the Merrimack River.", "en")
+    assert {new["Rio Grande"], new["Merrimack"]} <= set(lists("en")["river"])
+    assert new["San Diego"].endswith(lists("en")["town_end"])
+
+
+def test_chinese_places_and_foreigners_stay_so():
+    new = swapped("他从察哈尔到了伦敦，才读到赫胥黎的书。赫胥黎说得很对。", "zh")
+    assert new["察哈尔"] in lists("zh")["region"]
+    assert new["伦敦"] in lists("zh")["foreign_city"]
+    assert new["赫胥黎"][0] in lists("zh")["foreign_start"]
+    assert new["赫胥黎"][-1] in lists("zh")["foreign_end"]
+
+
+def test_a_given_name_does_not_take_over_the_ordinary_word():
+    name_map = build_name_map(["李永远说：“走吧。”李永远笑了。"], "zh", extra_names=["李永远"])
+    assert list(swapped("李永远来了。我永远不会忘记。", "zh", name_map)) == ["李永远"]

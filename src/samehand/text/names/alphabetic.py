@@ -113,6 +113,8 @@ def _stem(
         return word, ""
     entry = look_up(word, lang)
     street = lang == "de" and word.endswith(_GERMAN_HEADS)
+    if lang == "de" and _is_genitive(word, present):
+        return word[:-1], "s"
     if entry and not street and (entry.sort == "d" or (entry.common > 1 and entry.proper < 4)):
         return word, ""
     endings = (*_GERMAN_ENDINGS, *_GERMAN_HEADS) if lang == "de" else ("s", "es") * plural
@@ -137,3 +139,16 @@ def _stem(
         if named or (known.proper > 5 and (stem in present or listed or given)):
             return stem, ending
     return word, ""
+
+
+def _is_genitive(word: str, present: Set[str]) -> bool:
+    """Europas is frequent enough to have an entry of its own, which looks like a word's."""
+    if not word.endswith("s") or len(word) < 4 or word in word_set("de", "male", "female"):
+        return False
+    entry, stem = describe(word, "de"), describe(word[:-1], "de")
+    if entry.attested or entry.noun > 4 or "d" in (entry.sort, stem.sort) or stem.noun > 4:
+        return False
+    if word[:-1].lower() in word_set("de", "never", "titles", "generic"):
+        return False
+    known = stem.attested and not stem.common and stem.proper > 6
+    return bool(known or (word[:-1] in present and stem.common < 3 and not stem.noun))

@@ -55,7 +55,7 @@ class Assignment:
         family = self.add(surname, "surname")
         if chinese_forms.is_rank(given):
             personal = given
-        elif not chinese_forms.split_person(given)[0] and (given[1:] or given in self._found):
+        elif not chinese_forms.split_person(given)[0] and self._stands_alone(given):
             personal = self.add(given, role)
         else:
             personal = self.chosen.get(given, "") if given[1:] else ""
@@ -64,6 +64,13 @@ class Assignment:
         return family + chinese_forms.choose(
             given, role, lambda new: self._is_free(family + new), self._traditional
         )
+
+    def _stands_alone(self, given: str) -> bool:
+        """An entry for the 光明 of 李光明 would change every use of the ordinary word."""
+        from samehand.text.names.chinese_tagger import is_ordinary
+
+        listed = given in self._found or given in self._map.kinds
+        return listed or (len(given) > 1 and not is_ordinary(given))
 
     def _is_free(self, new: str) -> bool:
         return new.lower() not in self._used and not self._in_sight(new)

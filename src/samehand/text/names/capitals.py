@@ -17,6 +17,7 @@ _OPENING = re.compile(r"""[.!?…:。！？|•#(\[—–]|--|\n[^\S\n]*[\n*+-]|
 _CODE_AFTER = re.compile(r"_[A-Za-z0-9]|\((?!s\))|\.[a-z]{2,}\b|::|\d+[A-Za-z]")
 _CODE_BEFORE = re.compile(r"(?:[A-Za-z0-9]_|::|[@$\\]|\d|(?<!\S)(?:os|sys|io|fmt)\.)\Z")
 _LAST_MARKS = re.compile("[\u3400-\u9fff]")
+_LISTING = re.compile(r",\s{1,3}|\s{1,3}(?:und|oder|and|or|et|ou)\s{1,3}")
 _LINE = re.compile(r"^.{1,120}$", re.MULTILINE)
 
 
@@ -35,9 +36,12 @@ class Capital:
     tail: str
     hyphened: bool
     elided: bool
+    after_number: bool
     # The capitalised words that touch it.
     left: "Capital | None" = None
     right: "Capital | None" = None
+    # Those that stand in a list with it.
+    partners: tuple["Capital", ...] = ()
     pronoun: str = ""
 
 
@@ -90,9 +94,13 @@ def scan(text: str, lang: str, lower_case: Counter[str]) -> list[Capital]:
                 tail=text[match.end() : match.end() + 3],
                 hyphened=gap == "-",
                 elided=gap in ("'", "’") and bool(before),
+                after_number=gap[-2:-1].isdigit() and gap[-1].isspace(),
             )
             if last and joined:
                 last.right, capital.left = capital, last
+            elif found and _LISTING.fullmatch(text, found[-1].end, start):
+                capital.partners = (found[-1],)
+                found[-1].partners += (capital,)
             found.append(last := capital)
         before, end = (small, *before[:3]), match.end()
     return found

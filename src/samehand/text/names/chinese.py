@@ -6,14 +6,17 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from samehand.text.names.chinese_forms import is_rank, is_surname, role_of, split_person
+from samehand.text.names.chinese_forms import is_rank, is_surname, known_kind, role_of, split_person
 from samehand.text.names.chinese_reading import Tagged, Use
-from samehand.text.names.chinese_script import fold
+from samehand.text.names.chinese_script import fold, is_usual
 from samehand.text.names.lexicon import lists, word_set
 from samehand.text.names.name_map import NameMap
 from samehand.text.names.results import Findings, Hit
 
 ACCEPTED, SURE, DOUBTFUL = 0.55, 0.8, 0.35
+# How a use's own belief, and what is known of its string, bear on the pooled belief.
+OWN, RECURRING, BEST = 0.25, 0.12, 0.9
+LISTED, UNLISTED, USUAL, ORDINARY = 0.1, 0.0, 0.45, 0.35
 
 
 def find(texts: Sequence[str], name_map: NameMap) -> Findings:
@@ -22,11 +25,18 @@ def find(texts: Sequence[str], name_map: NameMap) -> Findings:
     listed = {*name_map.kinds, *name_map.kept}
     names = {name for _, name in guesses if not is_rank(fold(name)) or is_surname(name[0])} | listed
     rated: list[tuple[float, float, Use]] = []
-    for name, uses in tagged.uses({name for name in names if len(name) > 1}).items():
+    found = tagged.uses({name for name in names if len(name) > 1})
+    longer = {name: tagged.completed(uses) for name, uses in found.items() if name not in listed}
+    longer = {name: full for name, full in longer.items() if full != name}
+    completed = set(longer.values())
+    found = {n: uses for n, uses in found.items() if n not in longer}
+    for name, uses in (found | tagged.uses(completed)).items():
         beliefs = _beliefs(name, uses, tagged, name_map)
         exact = sum(use.exact for use in uses) / len(uses)
         # Of rival readings, one in the map wins, and a longer one in the map wins over a shorter.
-        bonus = 0.3 * len(name) * (name in listed) + 9 * (name in name_map.kept)
+        bonus = (
+            (name in completed) + 0.3 * len(name) * (name in listed) + 9 * (name in name_map.kept)
+        )
         rated += [(exact + u.exact + bonus, b, u) for u, b in zip(uses, beliefs, strict=True)]
         if len(uses) > 3 and max(beliefs) < ACCEPTED < max(use.inside for use in uses):
             findings.ordinary.add(name)
@@ -40,7 +50,7 @@ def find(texts: Sequence[str], name_map: NameMap) -> Findings:
     for _, use in chosen:
         by_name[use.name].append(use)
     for name, uses in by_name.items():
-        kind = name_map.kinds.get(name) or tagged.kind(uses)
+        kind = name_map.kinds.get(name) or known_kind(name) or tagged.kind(uses)
         findings.roles[name] = role_of(name, kind, tagged.is_female(uses))
     starts = np.cumsum([0, *(len(text) + 2 for text in texts)])
     for belief, use in chosen:
@@ -57,16 +67,32 @@ def _beliefs(name: str, uses: Sequence[Use], tagged: Tagged, name_map: NameMap) 
     if name in name_map.kinds or name in name_map.kept:
         # 子君 is not in 孩子君子: a listed name yields where it straddles other words.
         return [0 if use.inside < 0.1 and tagged.cuts_a_word(use) else 1 for use in uses]
-    mean = sum(use.inside for use in uses) / len(uses)
-    # A string that recurs, and is taken for a name as often as not, is very likely one.
-    pooled = mean * (1 + 0.12 * min(len(uses) - 1, 4)) - 0.4 * (name in name_map.ordinary)
-    pooled -= 0.35 * (len(uses) < 3 and tagged.is_ordinary_word(uses[0]))
+    pooled = _pooled(name, uses, tagged) - 0.4 * (name in name_map.ordinary)
     return [
         use.inside
         if use.inside < 0.1 and tagged.cuts_a_word(use)
-        else 0.25 * use.inside + 0.75 * pooled
+        else OWN * use.inside + (1 - OWN) * pooled
         for use in uses
     ]
+
+
+def _pooled(name: str, uses: Sequence[Use], tagged: Tagged) -> float:
+    """The belief that all the uses of a string give it."""
+    inside = sorted((use.inside for use in uses), reverse=True)
+    whole = max(use.exact for use in uses) > 0.2
+    # A string that recurs, and is taken for a name as often as not, is very likely one.
+    belief = sum(inside) / len(uses) * (1 + RECURRING * min(len(uses) - 1, 4))
+    if tagged.is_ordinary_word(uses[0]):
+        return belief - ORDINARY * (len(uses) < 3)
+    if len(uses) > 2 and whole and not tagged.mostly_cuts_words(uses):
+        best = inside[: 1 + len(uses) // 3]
+        return max(belief, BEST * sum(best) / len(best))
+    if known_kind(name):
+        return belief + 0.3
+    rare = len(uses) < 3
+    if tagged.is_listed_name(uses[0]):
+        return belief + LISTED
+    return belief - rare * (USUAL if is_usual(name) else UNLISTED)
 
 
 def _given_names(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import count
 
-from samehand.text.names.chinese_script import fold, to_traditional
+from samehand.text.names.chinese_script import fold, foreign_odds, to_traditional
 from samehand.text.names.lexicon import lists, word_set
 from samehand.text.names.results import Kind, Role
 from samehand.text.names.stand_ins import number_for, walk
@@ -21,12 +21,14 @@ def is_surname(name: str) -> bool:
 
 def is_foreign(name: str) -> bool:
     name = fold(name)
-    spelt = sum(character in word_set("zh", "transliterating") for character in name)
     if len(name) > 3 and not is_surname(name[:2]):
         return True
-    if is_surname(name[0]) and len(name) < 4:
-        return spelt == len(name) and name[-1] in "尔斯特顿姆兹"
-    return (len(name) > 1 and spelt == len(name) and name[0] != "阿") or spelt > 2
+    if len(name) < 2 or (len(name) == 2 and name[0] in "阿小老") or is_rank(name[1:]):
+        return False
+    odds = foreign_odds()
+    evidence = odds["first"].get(name[0], 0) + sum(odds["later"].get(c, 0) for c in name[1:])
+    surnamed = is_surname(name[0]) or is_surname(name[:2])
+    return name in word_set("zh", "foreign_people") or evidence > (35 if surnamed else 14)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -39,6 +41,12 @@ def split_person(name: str) -> tuple[str, str]:
     # 文君 and 云姑 open with rare surnames, but are far more often given names.
     usual = len(name) != 2 or fold(name[0]) not in _OPEN_GIVEN_NAMES
     return (name[0], name[1:]) if is_surname(name[0]) and usual else ("", name)
+
+
+def known_kind(name: str) -> Kind | None:
+    if fold(name) in word_set("zh", "country", "foreign_city", "continent", "region"):
+        return "place"
+    return "person" if fold(name) in word_set("zh", "foreign_people") else None
 
 
 def role_of(name: str, kind: Kind, female: bool = False) -> Role:
@@ -73,6 +81,9 @@ def _candidates(name: str, role: Role) -> Iterator[str]:
         alike = [new for new in written["country"] if len(new) == len(name)]
         yield from walk([new for new in alike if new[-1] == name[-1] == "国"], seed)
         yield from walk(alike, seed)
+    for key in ("foreign_city", "continent", "region") if role == "town" else ():
+        if name in word_set("zh", key):
+            yield from walk([new for new in written[key] if len(new) == len(name)], seed)
     slots = _slots(name, role)
     for attempt in count():
         # When the names of this length are used up, longer ones follow.

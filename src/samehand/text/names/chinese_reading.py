@@ -79,6 +79,23 @@ class Tagged:
         inner = self.word_starts[use.start + 1 : use.start + len(use.name)]
         return not (self.cuts_a_word(use) or inner.any() or self.proper[use.start])
 
+    def is_listed_name(self, use: Use) -> bool:
+        inner = self.word_starts[use.start + 1 : use.start + len(use.name)]
+        return bool(self.proper[use.start] and not (self.cuts_a_word(use) or inner.any()))
+
+    def mostly_cuts_words(self, uses: Sequence[Use]) -> bool:
+        return 2 * sum(map(self.cuts_a_word, uses)) > len(uses)
+
+    def completed(self, uses: Sequence[Use]) -> str:
+        """穆子 is only part of a name, if 大 follows it every time."""
+        name = uses[0].name
+        longer = {self.text[use.start : use.start + 3] for use in uses}
+        if len(name) != 2 or len(uses) < 3 or len(longer) > 1 or not is_surname(name[0]):
+            return name
+        full, after = longer.pop(), {self.text[use.start + 3 : use.start + 4] for use in uses}
+        plain = fold(full[-1]) in word_set("zh", "after_names", "titles", "place_endings")
+        return full if len(after) > 1 and _NAME.fullmatch(full) and not plain else name
+
     def kind(self, uses: Sequence[Use]) -> Kind:
         votes = self.shares[[use.start for use in uses], 1:].sum(axis=0)
         return _KINDS[int((votes[::2] + votes[1::2]).argmax())]

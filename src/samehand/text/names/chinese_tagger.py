@@ -11,7 +11,7 @@ import numpy as np
 import rjieba
 from numpy.typing import NDArray
 
-from samehand.text.names.chinese_script import word_data
+from samehand.text.names.chinese_script import fold, word_data
 from samehand.text.names.lexicon import read_data
 
 PAIR_BUCKETS = 40_009
@@ -46,15 +46,21 @@ def features(text: str) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[n
     return codes, pairs, np.array(words, np.int64)
 
 
+def is_ordinary(word: str) -> bool:
+    """Whether the dictionary has it as one word, and not as a name."""
+    (first, tag), *_ = rjieba.tag(word := fold(word), False)
+    return bool(first == word and (tag not in _PROPER_TAGS or word in word_data()["plain"]))
+
+
 @cache
-def _weights() -> dict[str, NDArray[Any]]:
+def weights() -> dict[str, NDArray[Any]]:
     with np.load(io.BytesIO(read_data("zh-tagger.npz"))) as stored:
-        weights = {name: stored[name] for name in stored.files}
+        held = {name: stored[name] for name in stored.files}
     rows = np.zeros(0x10000, np.int64)
-    rows[weights.pop("alphabet")] = np.arange(1, len(weights["characters"]))
+    rows[held.pop("alphabet")] = np.arange(1, len(held["characters"]))
     for name in ("characters", "pairs"):
-        weights[name] = weights[name] * weights.pop(f"{name}_step")
-    return {name: value.astype(np.float32) for name, value in weights.items()} | {"rows": rows}
+        held[name] = held[name] * held.pop(f"{name}_step")
+    return {name: value.astype(np.float32) for name, value in held.items()} | {"rows": rows}
 
 
 def tag(text: str) -> tuple[NDArray[np.float32], NDArray[np.bool_], NDArray[np.bool_]]:
@@ -62,14 +68,14 @@ def tag(text: str) -> tuple[NDArray[np.float32], NDArray[np.bool_], NDArray[np.b
     whether the dictionary takes that word for a name."""
     codes, pairs, words = features(f"\n{text}\n")
     earlier_pairs, margin = np.roll(pairs, 1), sum(DILATIONS)
-    weights, parts = _weights(), []
+    held, parts = weights(), []
     for start in range(0, len(codes), _CHUNK):
         near = slice(max(0, start - margin), start + _CHUNK + margin)
         inputs = [
-            weights["characters"][weights["rows"][codes[near]]],
-            weights["pairs"][pairs[near]],
-            weights["pairs"][earlier_pairs[near]],
-            weights["words"][words[near]],
+            held["characters"][held["rows"][codes[near]]],
+            held["pairs"][pairs[near]],
+            held["pairs"][earlier_pairs[near]],
+            held["words"][words[near]],
         ]
         parts.append(_run(np.concatenate(inputs, axis=1))[start - near.start :][:_CHUNK])
     opens = np.isin(words[1:] % 12, (0, 1, 3, 6, 9))
@@ -78,15 +84,15 @@ def tag(text: str) -> tuple[NDArray[np.float32], NDArray[np.bool_], NDArray[np.b
 
 
 def _run(inputs: NDArray[np.float32]) -> NDArray[np.float32]:
-    weights = _weights()
-    state = inputs @ weights["entry"] + weights["entry_bias"]
+    held = weights()
+    state = inputs @ held["entry"] + held["entry_bias"]
     for layer, step in enumerate(DILATIONS):
-        behind, here, ahead = weights[f"layer{layer}"]
-        change = state @ here + weights[f"layer{layer}_bias"]
+        behind, here, ahead = held[f"layer{layer}"]
+        change = state @ here + held[f"layer{layer}_bias"]
         change[step:] += state[:-step] @ behind
         change[:-step] += state[step:] @ ahead
         state += np.maximum(change, 0)
-    scores = state @ weights["exit"] + weights["exit_bias"]
+    scores = state @ held["exit"] + held["exit_bias"]
     odds = np.exp(scores - scores.max(axis=1, keepdims=True))
     shares: NDArray[np.float32] = odds / odds.sum(axis=1, keepdims=True)
     return shares

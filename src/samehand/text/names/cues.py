@@ -33,6 +33,12 @@ class Cue(Enum):
     MALE = auto()
     FEMALE = auto()
     FEMALE_TITLE = auto()
+    WITH_NAME = auto()  # in a list with one
+    WITH_NOUN = auto()
+    SUBJECT = auto()  # in German, bare where a singular noun would need an article
+    GENITIVE = auto()
+    BY_PLACE_WORD = auto()  # Lake Victoria, Cedar Island
+    BY_RIVER = auto()
     FIRST_OF_TWO = auto()  # between an honorific and another capitalised word
 
     __hash__ = object.__hash__  # Enum's own is slow, and cues are counted for every word.
@@ -60,7 +66,29 @@ def cues_of(capital: Capital, lang: str) -> set[Cue]:
         Cue.MALE: capital.pronoun in word_set(lang, "male_words"),
         Cue.FEMALE: capital.pronoun in word_set(lang, "female_words"),
     }
+    if any(is_plain_name(other, lang) for other in capital.partners):
+        cues.add(Cue.WITH_NAME)
+    if lang == "de":
+        tests |= _german_tests(capital, determined or tests[Cue.AFTER_INFLECTED])
     return cues | {cue for cue, holds in tests.items() if holds}
+
+
+def _german_tests(capital: Capital, determined: bool) -> dict[Cue, bool]:
+    previous, after = capital.before[0] if capital.before else "", capital.after
+    leads = not previous or previous in word_set("de", "conjunctions")
+    verb = after in word_set("de", "verbs", "speech") or (
+        after.endswith("te") and not capital.right
+    )
+    nouns = (describe(other.word, "de") for other in capital.partners)
+    beside = capital.right or (capital.left and not capital.left.opens)
+    return {
+        Cue.WITH_NOUN: any(noun.noun > 3 and noun.proper < 4 for noun in nouns),
+        Cue.SUBJECT: (leads and (verb or (bool(previous) and after in ("sich", "ihm", "ihn"))))
+        or (previous in word_set("de", "verbs", "speech") and after == "sich"),
+        Cue.GENITIVE: capital.word.endswith("s")
+        and bool(beside)
+        and not (determined or capital.hyphened or capital.tail[:1] == "-"),
+    }
 
 
 def is_plain_name(capital: Capital, lang: str) -> bool:
@@ -97,16 +125,29 @@ def _title_cues(capital: Capital, lang: str) -> set[Cue]:
 
 def _neighbour_cues(capital: Capital, lang: str) -> set[Cue]:
     cues, left, right = set(), capital.left, capital.right
-    if left and is_plain_name(left, lang) and describe(left.word, lang).sort in "mf?":
+    if left and is_plain_name(left, lang) and _may_be_given_name(left, capital, lang):
         cues.add(Cue.AFTER_NAME)
     if right and is_plain_name(right, lang):
         cues.add(Cue.BEFORE_NAME)
     if right and right.word.lower() in word_set(lang, "generic"):
         cues.add(Cue.BEFORE_GENERIC)
+    before = capital.before[0] if left else ""
+    after = capital.after if right else ""
+    if before in word_set(lang, "place_heads") or after in word_set(lang, "place_tails"):
+        cues.add(Cue.BY_PLACE_WORD)
+    if lang == "en" and "river" in (before, capital.after):
+        cues.add(Cue.BY_RIVER)
     neighbours = (other for other in (left, right) if other and not other.opens)
     if lang != "de" and any(len(other.word) > 1 for other in neighbours):
         cues.add(Cue.IN_PHRASE)
     return cues
+
+
+def _may_be_given_name(first: Capital, second: Capital, lang: str) -> bool:
+    entry = describe(first.word, lang)
+    # "Karls Hund" is a genitive and its noun, but "Thomas Mann" is a name.
+    owns = first.word.endswith("s") and not entry.attested and describe(second.word, lang).noun > 4
+    return entry.sort in "mf?" and not owns
 
 
 def _determined(capital: Capital, lang: str) -> bool:

@@ -16,6 +16,10 @@ from samehand.text.names.results import KIND_OF_ROLE, Findings, Hit, Kind, Role
 LANGUAGES = ("en", "zh", "de", "fr")
 _USUAL_ROLE: dict[Kind, Role] = {"person": "surname", "place": "town", "term": "term"}
 _ONE_CAPITALISED_WORD = re.compile(rf"(?:[OM]')?[{LETTER}]+")
+# In Rio Grande and San Diego, neither word alone is a place, and the second is no person.
+_FOREIGN_PLACE = (
+    r"(?:R[ií]o|San|Santa|São|Los|Las|Sierra|Puerto)\s{1,20}(?:del? )?(?!Claus)[A-Z][a-zà-ÿ]{1,20}"
+)
 IS_CHINESE = re.compile(f"[{HAN}]").search
 
 
@@ -61,6 +65,8 @@ def usual_role(name: str, kind: Kind) -> Role:
 
 
 def _role_of_phrase(name: str, lang: str) -> Role:
+    if name.startswith(("Rio ", "Río ")) and not name.endswith("Janeiro"):
+        return "river" if lang == "en" else "town"
     return "country" if name in word_set(lang, *PLACE_LISTS) else "town"
 
 
@@ -98,7 +104,8 @@ def _pattern(phrases: frozenset[str]) -> tuple[re.Pattern[str], dict[str, str]]:
         r"\s{1,20}".join(map(re.escape, spelling.split())).replace("'", "['’]")
         for spelling in sorted(spellings, key=len, reverse=True)
     )
-    return re.compile(rf"(?<![{LETTER}])(?:{'|'.join(choices) or '(?!)'})(?![{LETTER}])"), spellings
+    either = "|".join([*choices, _FOREIGN_PLACE])
+    return re.compile(rf"(?<![{LETTER}])(?:{either})(?![{LETTER}])"), spellings
 
 
 def _match_phrases(text: str, phrases: frozenset[str], name_map: NameMap) -> tuple[str, list[Hit]]:
@@ -106,7 +113,10 @@ def _match_phrases(text: str, phrases: frozenset[str], name_map: NameMap) -> tup
     hits = []
 
     def take(match: re.Match[str]) -> str:
-        name = spellings[plain(" ".join(match[0].split()))]
+        written = plain(" ".join(match[0].split()))
+        name = spellings.get(written, written)
+        if written not in spellings and any(w in name_map.kept for w in written.split()):
+            return match[0]
         if name not in name_map.kept:
             hits.append(Hit(*match.span(), name))
         return HIDDEN * len(match[0])

@@ -24,7 +24,8 @@ class Entry(NamedTuple):
     `proper` (0-9) is how often the capitalised word is a name. `sort` is m or f for a given name,
     s surname, p place, c country or region, t product or firm, d nationality or creed, else -.
     `capitalised` (0-9) grows with the frequency of the capitalised word. `attested` is above 0 if a
-    list of names or a dictionary has it as a name.
+    list of names or a dictionary has it as a name. In German, `noun` (0-8) grows with the evidence
+    of a dictionary and of articles that it is an ordinary noun.
     """
 
     common: int
@@ -32,6 +33,7 @@ class Entry(NamedTuple):
     sort: str
     capitalised: int = 0
     attested: int = 0
+    noun: int = 0
 
 
 def read_data(name: str) -> bytes:
@@ -66,4 +68,4 @@ def look_up(word: str, lang: str) -> Entry | None:
     if index == len(lines) or not lines[index].startswith(key):
         return None
     code = lines[index][len(key) :].decode("ascii")
-    return Entry(int(code[0]), int(code[1]), code[2], int(code[3]), int(code[4]))
+    return Entry(int(code[0]), int(code[1]), code[2], *map(int, code[3:]))

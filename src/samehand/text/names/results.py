@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 Kind = Literal["person", "place", "term"]
-# A role is the sort of replacement that a name needs. Rivers go with the countries.
-Role = Literal["male", "female", "surname", "foreign", "town", "country", "term"]
+# A role is the sort of replacement that a name needs. Listed rivers go with the countries.
+Role = Literal["male", "female", "surname", "foreign", "town", "country", "river", "term"]
 
 KIND_OF_ROLE: dict[Role, Kind] = {
     "male": "person",
@@ -14,6 +14,7 @@ KIND_OF_ROLE: dict[Role, Kind] = {
     "foreign": "person",
     "town": "place",
     "country": "place",
+    "river": "place",
     "term": "term",
 }
 

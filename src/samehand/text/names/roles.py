@@ -16,7 +16,11 @@ def role_of(evidence: Evidence, lang: str) -> Role:
             return "town"
         if entry.sort == "c" or word in word_set(lang, *PLACE_LISTS):
             return "country"
-    if entry.sort == "t" and not personal:
+    if 3 * cues[Cue.BY_RIVER] > cues[Cue.SEEN] + 3 * personal:
+        return "river"
+    if 2 * cues[Cue.BY_PLACE_WORD] > cues[Cue.SEEN] + personal:
+        return "town"
+    if (entry.sort == "t" or word in word_set(lang, "products")) and not personal:
         return "term"
     placed = cues[Cue.PLACED] + cues[Cue.BEFORE_GENERIC]
     given = word in word_set(lang, "male", "female") or (entry.sort in "mf" and entry.attested)

@@ -17,8 +17,10 @@ _NUMERAL = re.compile(r"(?=[IVXLC]{2})C{0,3}(X[CL]|L?X{0,3})(I[XV]|V?I{0,3})(E|T
 
 
 def is_abbreviation(word: str) -> bool:
-    """APIs, GHz and the names of exceptions in program code."""
-    return bool(re.fullmatch(r"[A-Z]{2,}[a-z]|\w+(?:Error|Exception|Warning)s?", word))
+    """APIs, GHz, SaaS and the names of exceptions in program code."""
+    return bool(
+        re.fullmatch(r"[A-Z]{2,}[a-z]|[A-Z][a-z]{1,2}[A-Z]|\w+(?:Error|Exception|Warning)s?", word)
+    )
 
 
 def is_numeral(word: str) -> bool:

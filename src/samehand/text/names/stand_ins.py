@@ -57,7 +57,7 @@ def _sources(name: str, role: Role, lang: str) -> list[str]:
         return [role, f"spare {role}", *(["surname", "joined"] if role == "male" else ["joined"])]
     if role == "country":
         return [*(key for key in PLACE_LISTS if name in word_set(lang, key)), role, "joined"]
-    return ["surname", "joined"] if role == "surname" else ["joined"]
+    return [role, "joined"] if role in ("surname", "river") else ["joined"]
 
 
 def _ends(role: Role) -> str:
@@ -73,7 +73,8 @@ def _ends(role: Role) -> str:
 def _fitting(source: str, role: Role, lang: str, shape: Shape) -> list[str]:
     if source == "plural_country":
         return list(lists(lang)[source])
-    return [new for new in _names(source, role, lang) if shape_of(new, role, lang) == shape]
+    names = (new for new in _names(source, role, lang) if " " not in new)
+    return [new for new in names if shape_of(new, role, lang) == shape]
 
 
 @cache

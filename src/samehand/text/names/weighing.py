@@ -27,10 +27,10 @@ from samehand.text.names.spelling import (
 SURE = 2.0
 # Nouns so outnumber names in German that the network errs on their side.
 _LEANING = {"de": 0.6}
-_PERSONAL = (Cue.HONORIFIC, Cue.TITLED, Cue.SPEAKS, Cue.AFTER_NAME, Cue.BEFORE_NAME)
+_PERSONAL = (Cue.HONORIFIC, Cue.TITLED, Cue.SPEAKS, Cue.AFTER_NAME, Cue.BEFORE_NAME, Cue.SUBJECT)
 _FRENCH_NATION = re.compile("(?:ais|ain|ois|ien|éen)(?:s|e|es|ne|nes)?$")
 _UNCOUNTED = (Cue.SEEN, Cue.QUIET, Cue.MALE, Cue.FEMALE, Cue.FEMALE_TITLE, Cue.FIRST_OF_TWO)
-_COUNTED = [cue for cue in Cue if cue not in _UNCOUNTED]
+_COUNTED = [cue for cue in Cue if cue not in (*_UNCOUNTED, Cue.BY_PLACE_WORD, Cue.BY_RIVER)]
 
 
 class Evidence(NamedTuple):
@@ -104,9 +104,23 @@ def _bounded(weight: float, evidence: Evidence, lang: str) -> float:
     nation = (
         lang == "fr" and _FRENCH_NATION.search(word) and cues[Cue.DETERMINED] and not cues[Cue.BARE]
     )
-    if (noun or nation) and not personal:
+    if ((noun or nation) and not personal) or (lang == "de" and _only_a_noun(evidence)):
         weight = min(weight, -1)
     return max(weight, _least(evidence, lang), 1 if _probable(evidence, lang) else -9)
+
+
+def _only_a_noun(evidence: Evidence) -> bool:
+    """German words that the network mistakes, because some town or person shares them."""
+    _, entry, cues, _ = evidence
+    if any(cues[cue] for cue in (Cue.HONORIFIC, Cue.TITLED, Cue.SPEAKS)):
+        return False
+    if entry.noun > 5 and entry.common and not entry.attested:
+        return True  # Bernhards Stube
+    if any(cues[cue] for cue in (*_PERSONAL, Cue.WITH_NAME)):
+        return False
+    minor = entry.sort in "ps" and entry.noun > 3 and (entry.common or entry.capitalised < 3)
+    opens = entry.common > 1 and not cues[Cue.INSIDE] and entry.noun < 4
+    return bool(opens or (minor and not cues[Cue.PLACED]))
 
 
 def _probable(evidence: Evidence, lang: str) -> bool:
@@ -114,11 +128,16 @@ def _probable(evidence: Evidence, lang: str) -> bool:
     word, entry, cues, lower_case = evidence
     if not cues[Cue.INSIDE]:
         return False
+    if lang == "de" and entry.noun < 3 and entry.common < 3 and not lower_case:
+        acts = cues[Cue.SUBJECT] + cues[Cue.SPEAKS] + cues[Cue.CALLED]
+        if acts and cues[Cue.BARE] > 1 + 3 * cues[Cue.DETERMINED]:
+            return True
     if not entry.common and not lower_case:
         # The English list knows the names of history and of the atlas that the others lack.
         english = look_up(word, "en") if lang != "en" else None
         famous = english and english.attested > 1 and not english.common and english.sort != "d"
-        unlisted = lang != "de" and entry == UNKNOWN and cues[Cue.BARE] and word.istitle()
+        unlisted = lang != "de" and entry == UNKNOWN and cues[Cue.BARE] and word[1].islower()
+        unlisted = unlisted and not spelling_signs(word, lang)[1]  # ChainMap is program code.
         return bool((famous and len(word) > 4) or unlisted or cues[Cue.AFTER_NAME])
     if lang == "fr" and cues[Cue.IN_PHRASE] >= cues[Cue.HYPHENED] >= max(cues[Cue.INSIDE], 2):
         return True  # Joli-Cœur
@@ -131,6 +150,8 @@ def _least(evidence: Evidence, lang: str) -> float:
     word, entry, cues, lower_case = evidence
     well_known = word in word_set(lang, *PLACE_LISTS, "cities", "male", "female")
     if cues[Cue.INSIDE] and (well_known or (entry.sort == "c" and entry.attested % 2)):
+        return SURE
+    if word in word_set(lang, "products") and cues[Cue.BARE] > lower_case / 3:
         return SURE
     # Only German puts a mere noun after an honorific: "gab der Frau Blumen", "Herr Apotheker".
     noun = lang == "de" and (
@@ -159,6 +180,7 @@ def describe_use(evidence: Evidence, lang: str) -> list[float]:
         entry.capitalised / 3,
         entry.attested % 2,
         entry.attested > 1,
+        entry.noun / 4,
         max(-6, min(name_likeness(word, lang), 6)) / 3,
         min(len(word), 16) / 6,
         *spelling_signs(word, lang),
@@ -194,7 +216,7 @@ def weigh_use(capital: Capital, cues: set[Cue], evidence: Evidence, lang: str) -
     if is_reserved(evidence, lang):
         return _weigh_reserved_use(capital, cues, evidence)
     if lang == "de":
-        return _weigh_german_use(cues, evidence)
+        return _weigh_german_use(capital, cues, evidence)
     if (not entry.common and not lower_case) or cues & {Cue.AFTER_NAME, Cue.SPEAKS, Cue.OWNS}:
         return 9
     if not capital.opens or (Cue.BEFORE_NAME in cues and not capital.heading):
@@ -217,10 +239,13 @@ def _weigh_reserved_use(capital: Capital, cues: set[Cue], evidence: Evidence) ->
     return 1 if alone and evidence.entry.sort in "mfs" else -1
 
 
-def _weigh_german_use(cues: set[Cue], evidence: Evidence) -> float:
+def _weigh_german_use(capital: Capital, cues: set[Cue], evidence: Evidence) -> float:
     """An article marks the noun in "der Koch", but not in "der Hans" or "die Reckenburg"."""
     word, entry, pooled, _ = evidence
     noun = word in word_set("de", "noun_names") or (entry.common > 1 and entry.sort not in "mfpc")
+    counted = capital.after_number or capital.before[:1] in (("millionen",), ("milliarden",))
+    if noun and counted and not capital.right:
+        return -3  # 50 Mark
     if not noun or word in word_set("de", *PLACE_LISTS) or cues & {Cue.AFTER_NAME, Cue.SPEAKS}:
         return 9
     return -1 if Cue.DETERMINED in cues else 3 if pooled[Cue.SEEN] > 1 else 1.5
