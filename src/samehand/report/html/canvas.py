@@ -142,8 +142,8 @@ def _restyle(
     holders = [_anchor(group, link) for link in role.links] or [group] * len(uses)
     for use, holder in zip(uses, holders, strict=True):
         x, y = (float(use.get(axis, 0)) for axis in "xy")
-        place = f"translate({x:.1f} {y:.1f})"
-        etree.SubElement(holder, "circle" if is_round else "path", shape, transform=place)
+        moved = f"translate({x:.1f} {y:.1f})"
+        etree.SubElement(holder, "circle" if is_round else "path", shape, transform=moved)
 
 
 def _short(outline: str) -> str:

@@ -16,6 +16,7 @@ from samehand.report.html.scores import score_context
 from samehand.voice.batch import score_files
 from samehand.voice.findings import Finding, Owed, findings_of_lab
 from samehand.voice.panels import PanelChoice
+from samehand.voice.results import Score
 from samehand.voice.scorers import scorer_for
 from samehand.voice.status import Survey
 from samehand.voice.workshop import Workshop
@@ -79,7 +80,8 @@ async def _gather(lab: Lab, workshop: Workshop | None, drafts: Drafts | None) ->
         scored: dict[str, Any] = {"drafts": [], "limits": [], "owed": {}, "headline": None}
         if workshop and drafts:
             scorer = scorer_for(workshop, asker, drafts.panel, drafts.axis, drafts.transposed)
-            (scores,) = await score_files([scorer], drafts.files, None)
+            scores: list[Score] = []
+            await score_files([scorer], drafts.files, None, scores.extend)
             scored = score_context(scores, workshop, asker, drafts.panel)
         survey, name = Survey(lab, asker), workshop.voice.name if workshop else None
         status = _of_voice(survey.report(), workshop)
