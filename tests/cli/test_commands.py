@@ -67,7 +67,7 @@ def test_chinese_prints_under_a_legacy_locale(here):
 
 def test_the_demo_scores_real_prose_and_catches_the_name_matcher(here):
     ran = run("demo")
-    assert "polk-1845.txt: " in ran.out
+    assert "wilson-1915.txt: " in ran.out
     assert "simulated:names: blocked (recognition-bound" in ran.out
     assert not list(here.iterdir())
 

@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 from support.prose import prose
-from support.voices import OTHER, by_author, with_name, write_folder, write_voice
+from support.voices import OTHER, write_folder
 
 from samehand.cli.main import samehand
+from samehand.voice.demo import speech
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -25,11 +26,13 @@ def commands(page, kind="console"):
 @pytest.fixture
 def desk(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    write_voice(tmp_path / "my-writing")
+    (tmp_path / "my-writing").mkdir()
+    for year in range(2010, 2016):
+        shutil.copy(speech(year), tmp_path / "my-writing")
     write_folder(
         tmp_path / "stimuli/flat", [prose("en", 415, seed=n, style=OTHER) for n in range(8)]
     )
-    (tmp_path / "draft.md").write_text(with_name(by_author(900, "draft")), encoding="utf-8")
+    shutil.copy(speech(2016), tmp_path / "draft.md")
     for folder in ("examples", "docs"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     return tmp_path

@@ -10,6 +10,16 @@ from samehand.cli.options import say
 from samehand.report.plain import paragraph
 
 _PACKAGE = Path(__file__).parents[1]
+_ABOUT_SCORING = (
+    "The voice is five of Woodrow Wilson's annual messages (public domain), and five by other "
+    "presidents of his day serve as impostors. The drafts are the middle of his message of 1915, "
+    "and of Theodore Roosevelt's of 1905. This is a picked example, and no measurement."
+)
+_ABOUT_AUDITING = (
+    "Can a judge be trusted? Here is a simulated one that only looks for names it knows. The audit "
+    "swaps the names in real passages by James K. Polk, and sets them against model-written fakes "
+    "that keep his names."
+)
 
 
 def _example(name: str) -> Path:
@@ -31,44 +41,23 @@ def command(which: str) -> None:
         _voice_demo(Path())
 
 
-def _voice_demo(folder: Path) -> None:
+def _voice_demo(here: Path) -> None:
     from samehand import api
     from samehand.report.finding_text import ruling_lines, ruling_title
     from samehand.report.score_text import limit_lines, score_lines
-    from samehand.voice.demo import lay_out
+    from samehand.voice.demo import DRAFTS, lay_out
 
-    demo = lay_out(folder)
-    say(
-        paragraph(
-            "The voice is James K. Polk's annual messages of 1846 to 1848 (public domain; such "
-            "speeches often had several hands). Five other presidents of his day serve as "
-            "impostors. The drafts are the middle of his message of 1845, and of Franklin "
-            "Roosevelt's of 1941.",
-            0,
-        )
-    )
-    drafts = " ".join(map(str, demo.drafts))
-    say(f"\n$ samehand score {drafts} --voice {demo.voice} --impostors {demo.peers}\n")
-    scores = [
-        api.score(draft, demo.voice, impostors=demo.peers, lab=folder) for draft in demo.drafts
-    ]
+    lay_out(here)
+    say(paragraph(_ABOUT_SCORING, 0))
+    say(f"\n$ samehand score {' '.join(DRAFTS)} --voice wilson --impostors peers\n")
+    scores = [api.score(Path(draft), "wilson", impostors="peers", lab=here) for draft in DRAFTS]
     for scored in scores:
         say("\n".join(score_lines(scored)) + "\n")
     say("\n".join(limit_lines(scores)) + "\n")
 
-    say(
-        paragraph(
-            "Can a judge be trusted? Here is a simulated one that only looks for names it knows. "
-            "The audit swaps the names "
-            "in Polk's real passages, and sets them against model-written fakes that keep his "
-            "names.",
-            0,
-        )
-    )
-    say(f"\n$ samehand audit --voice {demo.voice} --stimuli demo-fakes --judge simulated:names\n")
-    finding = api.audit(
-        demo.voice, stimuli=_example("demo-fakes"), judges="simulated:names", lab=folder
-    )
+    say(paragraph(_ABOUT_AUDITING, 0))
+    say("\n$ samehand audit --voice polk --stimuli demo-fakes --judge simulated:names\n")
+    finding = api.audit("polk", stimuli=_example("demo-fakes"), judges="simulated:names", lab=here)
     for name, ruling in finding.judges.items():
         say("\n".join([ruling_title(finding, name), *ruling_lines(ruling)]))
     say("\nNext: samehand score DRAFT --voice FOLDER, on your own writing.")

@@ -58,6 +58,10 @@ def materials_options(command: Command) -> Command:
 
 
 def show_finding(lab: Lab, finding: Finding, as_json: bool, html: Path | None = None) -> None:
+    if html:
+        from samehand.report.html import write_finding_page
+
+        write_finding_page(html, finding, lab)
     note(finding.notes)
     for line in first_errors(finding):
         warn(line)
@@ -65,7 +69,3 @@ def show_finding(lab: Lab, finding: Finding, as_json: bool, html: Path | None = 
         print_json(finding.to_json())
     else:
         say("\n".join(finding_lines(finding)))
-    if html:
-        from samehand.report.html import write_finding_page
-
-        write_finding_page(html, finding, lab)

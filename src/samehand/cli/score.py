@@ -90,14 +90,14 @@ def command(
         await batch.score_files(scorers, paths, cluster, held.append if hold else printer.show)
 
     run_asking(lab, spending, work)
-    for axes in held:
-        printer.show(axes)
-    for line in () if as_json else printer.limits:
-        say(line)
     if html:
         from samehand.report.html import write_score_page
 
         write_score_page(html, [scored for axes in held for scored in axes], workshop, panel)
+    for axes in held:
+        printer.show(axes)
+    for line in () if as_json else printer.limits:
+        say(line)
     raise SystemExit(2 if printer.unread else 3 if printer.incomplete else 0)
 
 

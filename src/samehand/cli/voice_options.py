@@ -26,9 +26,23 @@ axis_option = click.option(
     default="voice",
     help="Judge the wording (the default), or how the text is built.",
 )
+
+
+def _fit_for_a_page(
+    context: click.Context, option: click.Parameter, path: Path | None
+) -> Path | None:
+    """Refused now, and not after the calls have been paid for."""
+    if path:
+        from samehand.report.html.page import check_place
+
+        check_place(path)
+    return path
+
+
 html_option = click.option(
     "--html",
     type=click.Path(dir_okay=False, path_type=Path),
+    callback=_fit_for_a_page,
     help="Also write a report page to this file.",
 )
 

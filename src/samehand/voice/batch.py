@@ -153,6 +153,7 @@ async def score_files(
     elif _worth_spreading(scorers[0], files):
         scores = _score_on_every_core(scorers[0], files)
     else:
-        return await _score_drafts(scorers, read_drafts(files), deliver)
+        await _score_drafts(scorers, read_drafts(files), deliver)
+        return
     for score in scores:
         deliver([score])

@@ -84,7 +84,7 @@ def assess(
         grade=grade,
         stale=tuple(stale),
         refusal=_refusal(band, standing, stale, flags, allow),
-        provisional=bool(doubts) or grade not in USABLE,
+        provisional=bool(doubts) or grade not in (*USABLE, BLOCKED),
         claim=claim,
         claim_below=below,
         owed=tuple(merged(owed)),

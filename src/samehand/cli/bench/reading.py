@@ -29,14 +29,14 @@ def report(folder: Path, html: Path | None, as_json: bool) -> None:
             f"A file added to {folder} would fail its verification. Put {html.name} elsewhere."
         )
     data = report_data(Run.open(folder))
-    if as_json:
-        print_json(data)
-    else:
-        say("\n".join(bench_text.report_lines(data)))
     if html:
         from samehand.report.html import write_bench_page
 
         write_bench_page(html, data)
+    if as_json:
+        print_json(data)
+    else:
+        say("\n".join(bench_text.report_lines(data)))
 
 
 @click.command()
