@@ -7,23 +7,23 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from samehand.text.names.chinese_forms import is_rank, is_surname, known_kind, role_of, split_person
-from samehand.text.names.chinese_reading import Tagged, Use
-from samehand.text.names.chinese_script import fold, is_usual
+from samehand.text.names.chinese_reading import LETTERED, Tagged, Use
+from samehand.text.names.chinese_script import fold
 from samehand.text.names.lexicon import lists, word_set
 from samehand.text.names.name_map import NameMap
 from samehand.text.names.results import Findings, Hit
 
 ACCEPTED, SURE, DOUBTFUL = 0.55, 0.8, 0.35
 # How a use's own belief, and what is known of its string, bear on the pooled belief.
-OWN, RECURRING, BEST = 0.25, 0.12, 0.9
-LISTED, UNLISTED, USUAL, ORDINARY = 0.1, 0.0, 0.45, 0.35
+OWN, RECURRING, BEST = 0.1, 0.12, 1.6
+RARE, ORDINARY = 0.25, 0.5
 
 
 def find(texts: Sequence[str], name_map: NameMap) -> Findings:
     tagged, findings = Tagged(texts), Findings([[] for _ in texts])
     guesses = set(tagged.guesses())
     listed = {*name_map.kinds, *name_map.kept}
-    names = {name for _, name in guesses if not is_rank(fold(name)) or is_surname(name[0])} | listed
+    names = {name for _, name in guesses if not _is_address(name) or is_surname(name[0])} | listed
     rated: list[tuple[float, float, Use]] = []
     found = tagged.uses({name for name in names if len(name) > 1})
     longer = {name: tagged.completed(uses) for name, uses in found.items() if name not in listed}
@@ -78,21 +78,20 @@ def _beliefs(name: str, uses: Sequence[Use], tagged: Tagged, name_map: NameMap) 
 
 def _pooled(name: str, uses: Sequence[Use], tagged: Tagged) -> float:
     """The belief that all the uses of a string give it."""
+    if LETTERED.fullmatch(name):
+        return 1
     inside = sorted((use.inside for use in uses), reverse=True)
-    whole = max(use.exact for use in uses) > 0.2
+    whole = max(use.exact for use in uses) > 0.1
     # A string that recurs, and is taken for a name as often as not, is very likely one.
     belief = sum(inside) / len(uses) * (1 + RECURRING * min(len(uses) - 1, 4))
     if tagged.is_ordinary_word(uses[0]):
         return belief - ORDINARY * (len(uses) < 3)
     if len(uses) > 2 and whole and not tagged.mostly_cuts_words(uses):
         best = inside[: 1 + len(uses) // 3]
-        return max(belief, BEST * sum(best) / len(best))
+        return max(belief, min(BEST * sum(best) / len(best), 1))
     if known_kind(name):
         return belief + 0.3
-    rare = len(uses) < 3
-    if tagged.is_listed_name(uses[0]):
-        return belief + LISTED
-    return belief - rare * (USUAL if is_usual(name) else UNLISTED)
+    return belief - RARE * (len(uses) < 3)
 
 
 def _given_names(
@@ -102,8 +101,14 @@ def _given_names(
     given = {name[-2:] for name in people if len(name) == 3 and split_person(name)[0]}
     for name, uses in tagged.uses(given - people - name_map.kept).items():
         for use in uses:
-            if use.inside > 0.02 and not is_rank(name) and not tagged.cuts_a_word(use):
+            if use.inside > 0.02 and not _is_address(name) and not tagged.cuts_a_word(use):
                 yield use.exact / 2, use.inside + 0.45, use
+
+
+def _is_address(name: str) -> bool:
+    if fold(name) in word_set("zh", "never", "titles"):
+        return True
+    return is_rank(name) or (is_rank(name[0]) and fold(name[1:]) in word_set("zh", "titles"))
 
 
 def _single_characters(

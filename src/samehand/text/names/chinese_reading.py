@@ -16,6 +16,7 @@ from samehand.text.names.results import Kind
 _KINDS: tuple[Kind, ...] = ("person", "place", "term")
 _WRAP = re.compile(rf"(?<=[{HAN}])\r?\n(?=[{HAN}])")
 _NAME = re.compile(rf"[阿老小][A-Z](?![A-Za-z])|[{HAN}]{{1,9}}")
+LETTERED = re.compile("阿[A-Z](?![A-Za-z])")
 _PRONOUN = re.compile("[他她](?!们)")
 
 
@@ -44,7 +45,8 @@ class Tagged:
         self.later: list[float] = [*self.shares[:, 2::2].sum(axis=1).tolist(), 0.0]
 
     def guesses(self) -> Iterator[tuple[int, str]]:
-        for least in (0.25, 0.6):
+        yield from ((match.start(), match[0]) for match in LETTERED.finditer(self.text))
+        for least in (0.15, 0.3, 0.6):
             marks = np.where(self.shares[:, 0] > 1 - least, ".", "i")
             marks[(marks == "i") & (np.array(self.first) > self.later[:-1])] = "b"
             for run in re.finditer("[bi]i*", "".join(marks)):
@@ -78,10 +80,6 @@ class Tagged:
     def is_ordinary_word(self, use: Use) -> bool:
         inner = self.word_starts[use.start + 1 : use.start + len(use.name)]
         return not (self.cuts_a_word(use) or inner.any() or self.proper[use.start])
-
-    def is_listed_name(self, use: Use) -> bool:
-        inner = self.word_starts[use.start + 1 : use.start + len(use.name)]
-        return bool(self.proper[use.start] and not (self.cuts_a_word(use) or inner.any()))
 
     def mostly_cuts_words(self, uses: Sequence[Use]) -> bool:
         return 2 * sum(map(self.cuts_a_word, uses)) > len(uses)

@@ -3,13 +3,9 @@
 import json
 import lzma
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from samehand.text.names.lexicon import read_data
-
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
 
 
 @cache
@@ -37,31 +33,6 @@ def _folding() -> dict[int, str]:
 def fold(text: str) -> str:
     """Simplified characters and narrow letters, at the same length."""
     return text.translate(_folding())
-
-
-def pair_codes(text: str) -> "NDArray[np.uint32]":
-    """A number for each pair of neighbouring Chinese characters."""
-    import numpy as np
-
-    codes = np.frombuffer(text.encode("utf-32-le"), "<u4")
-    chinese = (codes >= 0x3400) & (codes <= 0x9FFF)
-    pairs: NDArray[np.uint32] = (codes[:-1] << 16 | codes[1:])[chinese[:-1] & chinese[1:]]
-    return pairs
-
-
-@cache
-def _usual_pairs() -> "NDArray[np.uint32]":
-    import numpy as np
-
-    planes = np.frombuffer(lzma.decompress(read_data("zh-pairs.xz")), "u1").reshape(4, -1)
-    return planes.T.copy().view("<u4").cumsum(dtype=np.uint32)
-
-
-def is_usual(text: str) -> bool:
-    """Whether many books use each pair of characters in it."""
-    usual, pairs = _usual_pairs(), pair_codes(fold(text))
-    found = usual[usual.searchsorted(pairs).clip(0, len(usual) - 1)]
-    return len(pairs) > 0 and bool((found == pairs).all())
 
 
 def is_traditional(text: str) -> bool:
