@@ -28,6 +28,10 @@ def assess(cases, lang, voice=lambda case: case.exemplars, **options):
     return [Profile(voice(case), lang, **options).assess(case.passages) for case in cases]
 
 
+def longest(case):
+    return [max(case.works, key=len)]
+
+
 def llrs(assessed):
     return [np.array([each.llr for each in case]) for case in assessed]
 
@@ -101,12 +105,13 @@ def measure_group(tables, group, cases, lang, peers):
     tables["calibration"].append(
         [group, *calibration(cases, plain), f"{abstained:.0%}", *calibration(cases, forensic)[1:]]
     )
-    longest = assess(cases, lang, lambda case: [max(case.works, key=len)])
+    if not slow:
+        return
     tables["voices"].append(
         [
             group,
             briefly(cases, assess(cases, lang, lambda case: case.works)),
-            briefly(cases, longest) if "literature" in group else "",
+            briefly(cases, assess(cases, lang, longest)) if "literature" in group else "",
             briefly(*with_impostors(cases, lang)),
             name_shift(cases, lang, plain),
         ]
@@ -126,15 +131,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--stimuli", type=Path)
+    parser.add_argument("--lang", nargs="+", choices=LANGUAGES, default=LANGUAGES)
     arguments = parser.parse_args()
     tables = {name: [] for name in ("authors", "calibration", "voices", "mimics", "speed")}
-    for lang in LANGUAGES:
+    for lang in arguments.lang:
         for group, cases in trials.author_cases(arguments.folder, lang).items():
             background = trials.background_of(arguments.folder, lang, group)
             side_group = group.endswith(("speeches", "own sites"))
             peers = [peer(background, lang) for peer in [*PEERS.values()][: 2 if side_group else 3]]
             measure_group(tables, group, cases, lang, peers)
-            print(*(rows[-1:] for rows in tables.values()), file=sys.stderr)
+            print(f"Measured {group}", file=sys.stderr)
             if "literature" in group:
                 tables["speed"].append([lang, *speeds(cases, lang, peers)])
                 literary_peers = peers
