@@ -2,7 +2,7 @@
 
     python benchmarks/names.py CORPUS [TREEBANKS] [--errors]
 
-CORPUS holds <group>/<author>/<work>.txt. TREEBANKS holds the test files of UD German-GSD and UD
+CORPUS holds <group>/<author>/<work>.txt. TREEBANKS holds the dev files of UD German-GSD and UD
 French-Sequoia, which stand for present-day German and French. names_labels.jsonl gives each
 passage's place and hash, the model-labelled `names` in it, and the spans that may go `either` way.
 """
