@@ -16,6 +16,7 @@ from support.voices import (
     models,
     run,
     with_name,
+    write_folder,
     write_lab,
     write_stimuli,
 )
@@ -160,12 +161,58 @@ def test_a_new_version_is_stale_and_rescreen_shows_what_changed(api, banded):
     )
 
 
-def test_a_looser_audit_supersedes_nothing(here, stimuli, api):
-    run("audit --voice voice --judge mock:matcher --stimuli stimuli")
-    shutil.rmtree(stimuli / "fakes")
-    run("audit --voice voice --judge mock:matcher --stimuli stimuli --passages 4")
+def test_a_smaller_audit_supersedes_nothing(stimuli, api):
+    run("audit --voice voice --judge mock:matcher --stimuli stimuli --no-early-stop")
+    run("audit --voice voice --judge mock:matcher --passages 4")
     status = run("status --json").json
     assert [row["superseded"] for row in status["findings"]] == [False, False]
-    assert (
-        "Fakes that keep the names" in run("gate draft.txt --voice voice --judge mock:matcher").out
+    assert status["instruments"][0]["grade"] == "blocked"
+
+
+def test_mimics_that_pass_a_smaller_audit_still_end_a_forensic_claim(here, banded):
+    run(f"calibrate {READER} --purpose forensic")
+    write_folder(here / "sharper/mimics", [by_author(415, f"mimic {n}") for n in range(10)])
+    run(f"audit {READER} --stimuli sharper")
+    ran = run("gate draft.txt --voice voice --json")
+    assert (ran.code, ran.json["grade"]) == (3, "fit-for-purpose")
+
+
+def test_stored_arms_survive_another_folder_and_a_writer(here, stimuli, api):
+    constant = "--voice voice --judge mock:constant"
+    run(f"audit {constant} --stimuli stimuli")
+    stored = (here / "findings/voice/stimuli.json").read_bytes()
+    shutil.rmtree(stimuli / "flat")
+    assert run(f"calibrate {constant} --stimuli stimuli").code == 3
+    assert run(f"calibrate {constant} --writer mock:another").code == 3
+    assert (here / "findings/voice/stimuli.json").read_bytes() == stored
+
+
+def test_a_score_from_before_a_refresh_is_never_held_against_the_new_band(here, api, banded):
+    assert run("gate draft.txt --voice voice").code == 0
+    opening = run("transpose draft.txt --voice voice --json").json["text"][:200]
+    api.models = lambda request: Reply(
+        "VOICEFIT: 1/10" if opening in request.text else models(request), model="reader-2"
     )
+    run("rescreen")
+    assert run("gate draft.txt --voice voice --json").json["score"] == 1
+    assert run("score draft.txt --voice voice --transposed --json").json["score"] == 1
+
+
+def test_taking_a_name_out_of_the_map_makes_the_gate_stale(here, banded):
+    names = here / "findings/voice/names.yaml"
+    names.write_text(names.read_text("utf-8").replace("\nkeep:", f"\nkeep: [{NAME}]"), "utf-8")
+    ran = run("gate draft.txt --voice voice --json")
+    assert (ran.code, f"no longer swaps {NAME}" in ran.json["claim"]) == (3, True)
+
+
+def test_a_recognition_bound_judge_gates_in_no_company(stimuli, api):
+    run("audit --voice voice --judge mock:matcher --stimuli stimuli")
+    assert run(f"calibrate {READER} --judge mock:matcher").code == 0
+    ran = run(f"gate draft.txt {READER} --judge mock:matcher --provisional --json")
+    assert (ran.code, "recognition-bound" in ran.json["claim"]) == (3, True)
+
+
+def test_a_draft_that_cannot_be_read_does_not_slip_past(here, banded):
+    drafts = write_folder(here / "drafts", [by_author(415, "draft")])
+    (drafts / "other.rtf").write_text(r"{\rtf1\ansi Some words.}", encoding="utf-8")
+    assert run("gate drafts --voice voice").code == 2

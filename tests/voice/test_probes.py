@@ -121,6 +121,8 @@ def test_accent_blindness_bars_a_judge_until_the_probe_retires_it(here, api):
     assert (barred.code, "barred" in barred.err) == (3, True)
     run("finding accent --judge mock:held --lang en --date 2026-01-05")
     run("audit --voice voice --judge mock:held")
+    assert defects(run("probe accent --voice voice --judge mock:held --json")) == [False]
+    assert run("score draft.txt --voice voice").code == 0
     assert run("score draft.txt --voice voice --judge mock:held").code == 3
     assert defects(
         run("probe accent --voice voice --judge mock:held --native mock:native --json")
@@ -165,6 +167,9 @@ def test_relay_results_and_the_routing_that_follows(here, api):
         cheap.requests.clear()
         assert run("score draft.txt --voice voice --panel p").code == 0
         assert [request.model for request in cheap.requests] == ["same"]
+        settings = here / "samehand.toml"
+        settings.write_text(settings.read_text("utf-8").replace(cheap.url, api.url), "utf-8")
+        assert "is stale" in run("score draft.txt --voice voice --panel p").err
 
 
 def test_the_probe_in_the_docs_runs(here, api):

@@ -1,5 +1,6 @@
 import asyncio
 import itertools
+import shutil
 from pathlib import Path
 
 import pandas
@@ -24,6 +25,7 @@ from support.voices import (
 
 import samehand
 from samehand.voice import batch
+from samehand.voice.demo import speech
 
 PANEL = "--judge mock:reader --judge mock:second --judge mock:third"
 
@@ -38,7 +40,9 @@ def test_the_offline_judge_needs_no_lab_and_leaves_no_file(tmp_path, monkeypatch
     ran = run("score drafts --voice voice --json")
     own, other = ran.lines
     assert (ran.code, own["lang"], own["transposed"]) == (0, lang, False)
-    assert own["judges"]["offline"]["llr"] > other["judges"]["offline"]["llr"]
+    # Generated prose is like nothing that the judge was fitted on.
+    assert (own["score"], own["judges"]["offline"]["llr"]) == (5, 0)
+    assert "impostors" in own["judges"]["offline"]["cannot_tell"]
     assert other["judges"]["offline"]["habits"]
     assert sorted(path.name for path in tmp_path.iterdir()) == ["drafts", "voice"]
 
@@ -196,15 +200,14 @@ def test_many_files_on_every_core_or_a_cluster_score_as_on_one(here, monkeypatch
     from distributed import LocalCluster
 
     write_folder(here / "drafts", [by_author(300, n) for n in range(30)] + [""])
-    alone = run("score drafts --voice voice --json").lines
+    command = "score drafts --voice voice --judge offline --judge foil:tfidf --json"
+    alone = run(command).lines
     with LocalCluster(
         n_workers=1, threads_per_worker=1, dashboard_address=None, host="127.0.0.1"
     ) as cluster:
-        spread = [
-            run(f"score drafts --voice voice --json --cluster {cluster.scheduler_address}").lines
-        ]
+        spread = [run(f"{command} --cluster {cluster.scheduler_address}").lines]
     monkeypatch.setattr(batch, "MANY", 2)
-    spread.append(run("score drafts --voice voice --json").lines)
+    spread.append(run(command).lines)
     for lines in spread:
         assert [each["score"] for each in lines] == pytest.approx(
             [each["score"] for each in alone], abs=1e-4
@@ -212,15 +215,20 @@ def test_many_files_on_every_core_or_a_cluster_score_as_on_one(here, monkeypatch
 
 
 def test_the_library_agrees_with_the_command_in_and_out_of_a_running_loop(here):
-    expected = run("score draft.txt --voice voice --json").json["score"]
+    for year in (2010, 2011):
+        (here / "speeches").mkdir(exist_ok=True)
+        shutil.copy(speech(year), here / "speeches")
+    (here / "draft.txt").write_text(speech(2012).read_text("utf-8")[:2400], "utf-8")
+    expected = run("score draft.txt --voice speeches --json").json["score"]
+    assert expected != 5
 
     async def in_a_notebook():
-        return samehand.score(Path("draft.txt"), "voice"), await samehand.ascore(
-            Path("draft.txt"), "voice"
+        return samehand.score(Path("draft.txt"), "speeches"), await samehand.ascore(
+            Path("draft.txt"), "speeches"
         )
 
     results = [
-        samehand.score(Path("draft.txt").read_text("utf-8"), voice="voice"),
+        samehand.score(Path("draft.txt").read_text("utf-8"), voice="speeches"),
         *asyncio.run(in_a_notebook()),
     ]
     assert [each.score for each in results] == [expected] * 3
@@ -246,3 +254,11 @@ def test_transpose_keeps_every_other_byte(here):
         NAME, "Quimby"
     )
     assert run("transpose old.txt --save-names names.yaml").code == 2
+
+
+def test_an_unreadable_reply_is_paid_for_again_only_when_asked(api):
+    replies = iter(["I would rather not.", "VOICEFIT: 7/10"])
+    api.models = lambda request: next(replies)
+    command = "score draft.txt --voice voice --judge mock:m --json"
+    assert (run(command).code, run(command).code, api.count) == (3, 3, 1)
+    assert [run(f"{command} --ask-again").json["score"] for _ in "12"] == [7, 7]

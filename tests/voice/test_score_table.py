@@ -34,6 +34,7 @@ def contrast(judge, name):
     return next(each for each in judge["contrasts"] if each["name"] == name)
 
 
+SHARPER = {"mimics": LOW, "others-transposed": LOW}
 READS = {"real-transposed": HIGH, "fakes": LOW, "fakes-transposed": LOW}
 
 
@@ -57,6 +58,10 @@ READS = {"real-transposed": HIGH, "fakes": LOW, "fakes-transposed": LOW}
         ({**READS, "mimics": HIGH, "others-transposed": LOW}, "fit-for-purpose", False),
         ({**READS, "mimics": LOW, "others-transposed": HIGH}, "fit-for-purpose", False),
         ({**READS, "mimics": LOW, "others-transposed": LOW}, "forensic", False),
+        ({**READS, **SHARPER, "flat": HIGH}, "fit-for-purpose", False),
+        ({**READS, **SHARPER, "names-only": [10] * 12}, "fit-for-purpose", False),
+        ({**READS, **SHARPER, "real-transposed": LOW, "obscure": HIGH}, "fit-for-purpose", False),
+        ({"obscure": HIGH, "flat": LOW, **SHARPER}, "fit-for-purpose", None),
     ],
 )
 def test_the_decision_rule(audit, arms, grade, bound):
@@ -101,6 +106,11 @@ def test_passages_of_one_work_count_as_one(audit):
 @pytest.mark.parametrize("route", ["", "cheap-relay", "openrouter"])
 def test_an_unclean_or_unknown_channel_is_provisional(audit, route):
     assert audit(rows(READS, route=route)).json["judges"]["j"]["provisional"]
+
+
+def test_one_language_spelt_two_ways_is_one_judge(audit):
+    table = rows({"real-transposed": LOW}, route="en") + rows({"fakes": HIGH}, route="English")
+    assert audit(table, "judge,arm,passage,score,lang").json["judges"]["j"]["grade"] == "blocked"
 
 
 def test_a_table_as_people_save_it(audit, tmp_path):

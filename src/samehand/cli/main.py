@@ -3,6 +3,7 @@
 import importlib
 import io
 import sys
+import traceback
 from typing import Any
 
 import click
@@ -93,4 +94,9 @@ def main() -> None:
         # A legacy code page cannot hold the prose that is printed.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    samehand(prog_name="samehand")
+    try:
+        samehand(prog_name="samehand")
+    except Exception:
+        # Python would exit with 1, which scripts read as a verdict.
+        traceback.print_exc()
+        sys.exit(_EXIT_CODES[NoVerdictError])

@@ -98,6 +98,11 @@ def panel_options(command: Command) -> Command:
         type=click.IntRange(1, MOST_REPEATS),
         help="Separate draws from each model judge.",
     )
+    @click.option(
+        "--ask-again",
+        is_flag=True,
+        help="Pay for one more try where a reply was unreadable or refused.",
+    )
     @functools.wraps(command)
     def with_panel(
         *args: Any,
@@ -105,9 +110,12 @@ def panel_options(command: Command) -> Command:
         adviser: Sequence[str],
         panel: str | None,
         repeats: int | None,
+        ask_again: bool,
         **options: Any,
     ) -> Any:
-        return command(*args, panel=PanelChoice(judge, adviser, panel, repeats), **options)
+        return command(
+            *args, panel=PanelChoice(judge, adviser, panel, repeats, ask_again), **options
+        )
 
     return with_panel
 
@@ -125,9 +133,16 @@ def note(notes: Iterable[str]) -> None:
         warn(f"note: {text}")
 
 
+def _is_draft(path: Path) -> bool:
+    return path.suffix.lower() in (".doc", ".odt", ".pages", ".rtf") and path.name[0] not in ".~"
+
+
 def draft_files(paths: Sequence[Path]) -> list[Path]:
     files, skipped = find_files(paths)
-    note(f"passed over {name}: {why}" for name, why in skipped)
+    # A draft in a format that cannot be read must fail the run, and not slip past a gate.
+    drafts = [name for name, _ in skipped if _is_draft(Path(name))]
+    note(f"passed over {name}: {why}" for name, why in skipped if name not in drafts)
+    files += map(Path, drafts)
     if not files:
         raise InputError(
             f"{', '.join(map(str, paths))} holds no texts. Name the drafts, or their folder."

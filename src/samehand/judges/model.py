@@ -17,9 +17,21 @@ from samehand.judges.verdict_line import read_verdict
 from samehand.routes.asker import Asker
 from samehand.routes.question import Failure, Question
 
+# Paid for and kept, so that running the command again would only read them back.
+_ON_RECORD_FOR_GOOD = ("unreadable", "out-of-range", "refused", "empty", "cut-off")
+
 
 class ModelJudge:
-    def __init__(self, asker: Asker, name: str, spec: str, prompt: Prompt, axis: Axis) -> None:
+    def __init__(
+        self,
+        asker: Asker,
+        name: str,
+        spec: str,
+        prompt: Prompt,
+        axis: Axis,
+        ask_again: bool = False,
+    ) -> None:
+        self.ask_again = ask_again
         self.asker, self.spec, self.prompt, self.axis = asker, spec, prompt, axis
         self.endpoint = endpoint = asker.resolve(spec)
         self.identity = Identity(
@@ -27,13 +39,26 @@ class ModelJudge:
         )
         self._frame = lru_cache(maxsize=4)(lambda reference: frame(prompt, axis, reference))
 
+    @property
+    def settings_hash(self) -> str:
+        return short_hash(dict(self.endpoint.settings))
+
+    def asked(self, prompt: Prompt, axis: Axis) -> "ModelJudge":
+        return ModelJudge(self.asker, self.identity.name, self.spec, prompt, axis, self.ask_again)
+
+    def on_route(self, route: str) -> "ModelJudge":
+        spec = self.asker.reroute(self.spec, route)
+        return ModelJudge(
+            self.asker, self.identity.name, spec, self.prompt, self.axis, self.ask_again
+        )
+
     def instrument(self, reference: Reference) -> Instrument:
         # A stand-in exemplar keeps the two parts apart, so a stale finding names the right one.
         bare = frame(self.prompt, self.axis, Reference(reference.lang, ("-",), (), 0))
         return {
             "model": self.endpoint.model,
             "route": self.endpoint.route,
-            "settings": short_hash(dict(self.endpoint.settings)),
+            "settings": self.settings_hash,
             "prompt": short_hash([bare.prefix, bare.after_prefix("-")]),
             "exemplars": reference.exemplars_hash,
             "window": f"{reference.window} {reference.lang}",
@@ -49,6 +74,13 @@ class ModelJudge:
         )
 
     async def _one(self, framed: Frame, passage: str, draw: int, run: str) -> Verdict | Missing:
+        found = await self._ask(framed, passage, draw, run)
+        if self.ask_again and isinstance(found, Missing) and found.cause in _ON_RECORD_FOR_GOOD:
+            self.asker.expect(1)
+            return await self._ask(framed, passage, draw, f"{run} again")
+        return found
+
+    async def _ask(self, framed: Frame, passage: str, draw: int, run: str) -> Verdict | Missing:
         marker = MARKERS[self.axis]
         question = Question(
             self.spec,

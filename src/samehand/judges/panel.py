@@ -38,6 +38,7 @@ class Seat:
     repeats: int = 1
     # The same judge on a relay that was shown equivalent. It answers; the instrument stays.
     stand_in: Judge | None = None
+    stand_in_versions: tuple[str, ...] = ()  # those that were shown equivalent
 
     @property
     def name(self) -> str:

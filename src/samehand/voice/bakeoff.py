@@ -9,7 +9,7 @@ from typing import Any
 
 from samehand.errors import InputError
 from samehand.judges.panel import Panel
-from samehand.judges.protocol import Axis, short_hash
+from samehand.judges.protocol import Axis
 from samehand.routes.asker import Asker
 from samehand.stats.estimates import one_sample
 from samehand.text.decoding import read_text
@@ -26,11 +26,12 @@ from samehand.voice.experiment.design import (
     paired,
 )
 from samehand.voice.experiment.materials import Materials, Supply
-from samehand.voice.findings import Finding
-from samehand.voice.panels import PanelChoice, make_judge, working_panel
+from samehand.voice.findings import Finding, findings_in
+from samehand.voice.panels import PanelChoice, as_of_today, make_judge, working_panel
 from samehand.voice.passages import Passage
 from samehand.voice.request import remembered
 from samehand.voice.split import FEWEST_PASSAGES
+from samehand.voice.standing import standing_for
 from samehand.voice.stimuli import Batch, read_passages
 from samehand.voice.workshop import Workshop
 from samehand.voice.writing import Recipe, Writer, topic
@@ -167,6 +168,15 @@ def _impartial(
             f"{chose[0]} was used to choose among the drafts, so it cannot certify the winner. "
             "Judge with another."
         )
+    audits = findings_in(workshop.folder, "audit")
+    for seat, today in zip(panel.deciders, as_of_today(workshop, panel.deciders), strict=True):
+        standing, stale = standing_for(workshop.lab, audits, [today])
+        if stale or not standing or standing.ruling.defect is not False:
+            state = "stale" if stale else standing.ruling.outcome if standing else "unaudited"
+            notes.append(
+                f"the judge {seat.name} is {state} on this voice, so its ranking may not be about "
+                "voice"
+            )
     for spec in field.writers:
         writer = asker.resolve(spec)
         for seat in panel.seats:
@@ -207,9 +217,7 @@ async def bakeoff(
     )
     finding = await experiment.judge(supply.arms(probe.arms), {}, [*panel.notes, *supply.notes])
     ranking = _ranking(finding, panel, list(briefs))
-    first = [row["name"] for row in ranking or () if row["rank"] == 1]
-    winning = [short_hash(p.text) for name in first for p in contestants[name].passages]
-    options = {**finding.options, "ranking": ranking, "winning_texts": winning}
+    options = {**finding.options, "ranking": ranking}
     return experiment.record(finding.model_copy(update={"options": options}))
 
 

@@ -219,7 +219,7 @@ class Calibration:
             passed=passed,
             tried={kind: len(each) for kind, each in complete.items()},
             sittings={
-                s.name: Sitting.of(s, workshop.reference, _versions(heard, s.name), runs[s.name])
+                s.name: Sitting.of(s, workshop, _versions(heard, s.name), runs[s.name])
                 for s in seats
             },
             options={**remembered(workshop, self.choice), "false_rejection": terms.false_rejection},
@@ -293,8 +293,7 @@ def _complete(
         )
         raise NoVerdictError(
             f"No band: {got} of {total} passages were scored ({lost.message}). Run the command "
-            "again to "
-            "ask for the rest, or add --repeats 2 if a reply was unreadable."
+            "again to ask for the rest; add --ask-again if a reply was unreadable or refused."
         )
     return present
 

@@ -7,11 +7,12 @@ from typing import Any, Literal
 from pydantic import Field
 
 from samehand.judges.panel import Reading, Seat
-from samehand.judges.protocol import Axis, Instrument, Reference, Verdict, short_hash
+from samehand.judges.protocol import Axis, Instrument, Verdict, short_hash
 from samehand.lab import Lab
 from samehand.routes.question import Channel
 from samehand.voice.experiment.design import Result
 from samehand.voice.store import Model, Stored
+from samehand.voice.workshop import Workshop
 
 SCHEMA = 1
 
@@ -19,6 +20,11 @@ SCHEMA = 1
 class Owed(Model):
     what: str
     command: str
+
+
+class RelaySitting(Model):
+    settings: str
+    versions: list[str]
 
 
 class Sitting(Model):
@@ -32,9 +38,11 @@ class Sitting(Model):
     instrument: Instrument = {}
     versions: list[str] = []
     run: str = ""
+    names_kept: list[str] = []  # those that the name map left unchanged
+    relay: RelaySitting | None = None  # the other route, in a relay probe
 
     @classmethod
-    def of(cls, seat: Seat, reference: Reference, versions: set[str], run: str) -> "Sitting":
+    def of(cls, seat: Seat, workshop: Workshop, versions: set[str], run: str) -> "Sitting":
         who = seat.judge.identity
         return cls(
             model=who.model,
@@ -42,7 +50,8 @@ class Sitting(Model):
             channel=who.channel,
             kind=who.kind,
             repeats=seat.repeats,
-            instrument=seat.instrument(reference),
+            instrument=seat.instrument(workshop.reference),
+            names_kept=sorted(workshop.names_kept()),
             versions=sorted(versions),
             run=run,
         )

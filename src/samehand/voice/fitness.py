@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from samehand.judges.protocol import Axis
+from samehand.lab import Lab
 from samehand.voice.bands import Band, bands_for
-from samehand.voice.findings import Owed, findings_in
+from samehand.voice.findings import Finding, Owed, findings_in
 from samehand.voice.owed import merged, owed_by_audit
 from samehand.voice.panels import PanelChoice
 from samehand.voice.probes.audit import BLOCKED, FORENSIC, USABLE
@@ -77,18 +78,35 @@ def assess(
             f"the band was {'typed in' if band.basis == 'typed' else 'set on named passages'}, "
             "and owes the audit"
         )
+    if band and "flat" not in band.passed:
+        doubts.append("the band has never been tried on flat prose")
     claim, below = _claims(band, grade, axis, doubts)
     return Fitness(
         band=band,
         standing=standing,
         grade=grade,
         stale=tuple(stale),
-        refusal=_refusal(band, standing, stale, flags, allow),
+        refusal=_refusal(band, standing, stale, flags, allow)
+        or _bound_decider(lab, audits, today, band),
         provisional=bool(doubts) or grade not in (*USABLE, BLOCKED),
         claim=claim,
         claim_below=below,
         owed=tuple(merged(owed)),
     )
+
+
+def _bound_decider(
+    lab: Lab, audits: Sequence[Finding], today: Sequence[Current], band: Band | None
+) -> str | None:
+    """A recognition-bound judge may gate nothing, in whatever company."""
+    for current in today if band and band.basis != "anchored" else ():
+        standing, stale = standing_for(lab, audits, [current])
+        if standing and not stale and standing.ruling.details["recognition_bound"]:
+            return (
+                f"{current.instrument['model']} is recognition-bound, and so blocked. Take it off "
+                "the panel."
+            )
+    return None
 
 
 def _passed_two_by_two(workshop: Workshop, today: Sequence[Current]) -> bool:

@@ -5,22 +5,24 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from samehand.errors import InputError
-from samehand.judges.protocol import Axis, short_hash
+from samehand.judges.protocol import Axis
 from samehand.lab import Lab
 from samehand.routes.asker import Asker
 from samehand.text.document import Document
+from samehand.text.overlap import OverlapIndex, copied_share
 from samehand.text.reading import read_string
 from samehand.voice.author import VoiceChoice
 from samehand.voice.findings import Owed, findings_in
 from samehand.voice.fitness import assess
 from samehand.voice.panels import PanelChoice, as_of_today, working_panel
 from samehand.voice.results import Score
-from samehand.voice.scorers import banded_choice
+from samehand.voice.scorers import banded_choice, banded_runs
 from samehand.voice.scoring import Scorer
-from samehand.voice.standing import Current
+from samehand.voice.standing import Current, differences
 from samehand.voice.workshop import Workshop
 
 SCHEMA = 1
+_SAME_TEXT = 0.25  # a bake-off may have read only part of a long entry
 
 
 @dataclass(frozen=True)
@@ -75,14 +77,15 @@ class Gate:
         *,
         provisional: bool = False,
     ) -> None:
-        self.workshop, self.axis, self.allow = workshop, axis, provisional
+        self.workshop = workshop
         self.choice = banded_choice(workshop, choice, axis)
         self.panel = working_panel(workshop, asker, self.choice, axis)
-        self._today = as_of_today(workshop, self.panel.deciders)
-        self.fitness = assess(workshop, self.choice, axis, self._today, provisional)
+        today = as_of_today(workshop, self.panel.deciders)
+        self.fitness = assess(workshop, self.choice, axis, today, provisional)
         anchored = self.fitness.band is not None and self.fitness.band.basis == "anchored"
-        self.scorer = Scorer(workshop, self.panel, transposed=not anchored, axis=axis)
-        self._bakeoffs = findings_in(workshop.folder, "bakeoff")
+        runs = banded_runs(workshop, self.panel, axis)
+        self.scorer = Scorer(workshop, self.panel, transposed=not anchored, axis=axis, runs=runs)
+        self._chosen = self._winners()
 
     def _result(
         self, file: str, verdict: Any, claim: str, scored: Score | None = None
@@ -111,36 +114,50 @@ class Gate:
             return self._result(scored.file, "pass", self.fitness.claim, scored)
         return self._result(scored.file, "fail", self.fitness.claim_below, scored)
 
+    def _winners(self) -> OverlapIndex:
+        """The texts that one of these judges put first in a bake-off."""
+        ours = {seat.judge.identity.model for seat in self.panel.deciders}
+        texts = {
+            f"{finding.date} {row['name']} {shown.id}": shown.text
+            for finding in findings_in(self.workshop.folder, "bakeoff")
+            if ours & {sitting.model for sitting in finding.sittings.values()}
+            for row in finding.options["ranking"] or ()
+            if row["rank"] == 1
+            for shown in finding.passages[row["name"]]
+        }
+        return OverlapIndex(texts, self.workshop.voice.lang)
+
     def _refusal(self, prose: str) -> str | None:
         if self.fitness.refusal:
             return self.fitness.refusal
-        ours = {seat.judge.identity.model for seat in self.panel.deciders}
-        for finding in self._bakeoffs:
-            used = ours & {sitting.model for sitting in finding.sittings.values()}
-            if used and short_hash(prose) in finding.options["winning_texts"]:
-                return (
-                    f"{min(used)} chose this text in the bake-off of {finding.date}, so it cannot "
-                    "also certify it. Gate it with another judge."
-                )
+        if copied_share(self._chosen.find(prose), prose) >= _SAME_TEXT:
+            return (
+                "a judge that chose this text in a bake-off cannot also certify it. Gate it with "
+                "another judge."
+            )
         return None
 
     def _no_verdict(self, scored: Score) -> str | None:
         answering = []
-        for seat, today in zip(self.panel.deciders, self._today, strict=True):
+        for seat in self.panel.deciders:
             judge = scored.judges[seat.name]
             if judge.error:
                 return f"{seat.name} gave {judge.scored} of {judge.total} verdicts ({judge.error})."
             if judge.cannot_tell:
                 return f"{seat.name} can't tell ({judge.cannot_tell})."
             served = {v.version for each in judge.readings for v in each.verdicts if v.version}
-            # A relay spells versions its own way; its equivalence finding vouches for it.
-            answering.append(today if seat.stand_in else Current(today.instrument, served))
-        if all(
-            set(now.versions) <= set(then.versions)
-            for now, then in zip(answering, self._today, strict=True)
-        ):
-            return None
-        return assess(self.workshop, self.choice, self.axis, answering, self.allow).refusal
+            if seat.stand_in and not served <= set(seat.stand_in_versions):
+                return (
+                    f"the relay of {seat.name} now serves a version that was never shown "
+                    "equivalent. Run the command again."
+                )
+            answering.append(Current(judge.instrument, () if seat.stand_in else served))
+        band, standing = self.fitness.band, self.fitness.standing
+        assert band is not None
+        for sittings in [list(band.sittings.values()), *([standing.sittings] if standing else [])]:
+            if stale := differences(sittings, answering):
+                return f"the instrument is stale: {stale[0]}. Run `samehand rescreen`."
+        return None
 
 
 def gate_for_checks(

@@ -40,7 +40,10 @@ def _unsettled(ruling: Ruling) -> Debts:
             yield f"the missing verdicts of the {result.name} contrast", ""
         elif result.needed:
             what = f"about {result.needed} passages an arm, to settle the {result.name} contrast"
-            yield what, f"--passages {result.needed}"
+            yield (
+                what,
+                f"--passages {result.needed} {_FOLDER if result.name == 'others' else _WRITER}",
+            )
 
 
 def owed_by_audit(ruling: Ruling, audit: str, *, from_table: bool = False) -> list[Owed]:

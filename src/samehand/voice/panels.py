@@ -15,7 +15,8 @@ from samehand.judges.stylometric import OfflineJudge
 from samehand.lab.config import PanelConfig
 from samehand.routes.asker import Asker
 from samehand.text.language import language_name
-from samehand.voice.standing import Current, accent_bars, relay_results
+from samehand.voice.relays import routed, settled_relays
+from samehand.voice.standing import Current, accent_bars
 from samehand.voice.workshop import Workshop
 
 OFFLINE = ("offline", "offline:forensic")
@@ -28,13 +29,16 @@ class PanelChoice:
     advisers: Sequence[str] = ()
     panel: str | None = None
     repeats: int | None = None
+    ask_again: bool = False
 
     @property
     def given(self) -> bool:
         return bool(self.judges or self.panel)
 
 
-def make_judge(workshop: Workshop, asker: Asker, spec: str, axis: Axis = "voice") -> Judge:
+def make_judge(
+    workshop: Workshop, asker: Asker, spec: str, axis: Axis = "voice", ask_again: bool = False
+) -> Judge:
     lab = workshop.lab
     if spec in lab.config.judges or spec not in LOCAL:
         config = lab.config.judges.get(spec)
@@ -46,7 +50,7 @@ def make_judge(workshop: Workshop, asker: Asker, spec: str, axis: Axis = "voice"
                 f"Name ROUTE:MODEL, or one of {', '.join(known)}."
             )
         prompt = Prompt.named(config.prompt, lab.folder) if config else Prompt()
-        return ModelJudge(asker, spec, spec, prompt, axis)
+        return ModelJudge(asker, spec, spec, prompt, axis, ask_again)
     if axis != "voice":
         raise InputError(
             f"{spec} judges wording only. For composition, name a model with --judge ROUTE:MODEL."
@@ -71,7 +75,7 @@ def seat_panel(
     config = lab.config.panels[name] if name else PanelConfig(deciders=deciders)
     seats = []
     for spec in dict.fromkeys([*config.deciders, *config.advisers, *choice.advisers]):
-        judge = make_judge(workshop, asker, spec, axis)
+        judge = make_judge(workshop, asker, spec, axis, choice.ask_again)
         own = lab.config.judges[spec].repeats if spec in lab.config.judges else None
         repeats = choice.repeats or own or config.repeats
         varies = isinstance(judge, ModelJudge)
@@ -85,7 +89,7 @@ def working_panel(
     """The panel for routine scoring: no barred judge, and routed as the relay findings say."""
     panel, lang = seat_panel(workshop, asker, choice, axis), workshop.voice.lang
     bars = accent_bars(workshop.lab, lang)
-    relays = relay_results(workshop.lab, lang) if panel.locked else {}
+    relays = settled_relays(workshop.lab, lang) if panel.locked else []
     seats, notes = [], []
     for seat in panel.seats:
         if bar := bars.get(seat.judge.identity.model):
@@ -100,38 +104,15 @@ def working_panel(
                 )
             notes.append(f"{why}, so it was not heard")
             continue
-        seats.append(_routed(seat, relays, notes))
+        seats.append(routed(workshop.lab, seat, relays, notes))
     return replace(panel, seats=tuple(seats), notes=tuple(notes))
-
-
-def on_route(judge: ModelJudge, route: str) -> ModelJudge:
-    spec = judge.asker.reroute(judge.spec, route)
-    return ModelJudge(judge.asker, judge.identity.name, spec, judge.prompt, judge.axis)
-
-
-def _routed(seat: Seat, relays: dict[tuple[str, str, str], str], notes: list[str]) -> Seat:
-    judge = seat.judge
-    if not isinstance(judge, ModelJudge):
-        return seat
-    for (model, reference, relay), result in reversed(relays.items()):
-        if model != judge.identity.model:
-            continue
-        if relay == judge.identity.route and result != "equivalent":
-            notes.append(
-                f"{seat.name} is asked on {reference}: its relay {relay} was found {result}"
-            )
-            return replace(seat, judge=on_route(judge, reference))
-        if reference == judge.identity.route and result == "equivalent":
-            notes.append(f"{seat.name} is asked on {relay}, which was found equivalent")
-            return replace(seat, stand_in=on_route(judge, relay))
-    return seat
 
 
 def as_of_today(workshop: Workshop, seats: Sequence[Seat]) -> list[Current]:
     """Each judge's instrument, and the newest version that the ledger saw answer."""
-    today = []
+    today, kept = [], workshop.names_kept()
     for seat in seats:
         judge = seat.judge
         served = judge.asker.served_version(judge.spec) if isinstance(judge, ModelJudge) else None
-        today.append(Current(seat.instrument(workshop.reference), [served] if served else []))
+        today.append(Current(seat.instrument(workshop.reference), [served] if served else [], kept))
     return today

@@ -164,11 +164,12 @@ def probe_command(workshop: Workshop, choice: PanelChoice, finding: Finding) -> 
 
 def with_owed(workshop: Workshop, choice: PanelChoice, finding: Finding) -> Finding:
     command, owed = probe_command(workshop, choice, finding), []
+    writer = " --writer ROUTE:MODEL" if finding.writers else ""
     for name, ruling in finding.judges.items():
         needed = max((result.needed or 0 for result in ruling.contrasts), default=0)
         if ruling.defect is None and needed:
             what = f"about {needed} passages an arm, to settle the {finding.probe} probe for {name}"
-            owed.append(Owed(what=what, command=f"{command} --passages {needed}"))
+            owed.append(Owed(what=what, command=f"{command} --passages {needed}{writer}"))
     if finding.probe == "framing" and finding.options["fakes"] != "box-ticking":
         what = f"fakes written to tick the boxes; {finding.options['fakes']} stood in for them"
         owed.append(Owed(what=what, command=f"{command} --writer ROUTE:MODEL"))

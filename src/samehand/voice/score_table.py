@@ -12,6 +12,7 @@ from samehand.judges.panel import Reading
 from samehand.judges.protocol import Axis, Missing, Verdict
 from samehand.lab import Lab
 from samehand.routes.question import Channel
+from samehand.text.language import normalise_language
 from samehand.text.tables import parse_number, read_table
 from samehand.voice.auditing import best_panel
 from samehand.voice.experiment.rulings import marks_of, ruling_of
@@ -31,6 +32,7 @@ CLEAN_ROUTES = (
     "deepseek",
     "openrouter-pinned",
 )
+_NAMED_OTHERS = "the arm others is not used, as names would give it away; give others-transposed"
 _BLANKS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "missing")
 
 
@@ -79,6 +81,13 @@ def _arm(entry: Entry) -> str:
     return name
 
 
+def _language(entry: Entry) -> str:
+    try:
+        return normalise_language(entry.lang)
+    except InputError as error:
+        raise InputError(f"{entry.where}: {error}") from error
+
+
 def _check(entries: Sequence[Entry]) -> None:
     for entry in entries:
         if not entry.judge or not entry.passage:
@@ -102,14 +111,19 @@ class _Table:
     """Rows grouped by judge, arm and passage. Rows that share all three are repeats."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:
-        several = len({entry.lang.lower() for entry in entries if entry.lang}) > 1
+        codes = {entry.lang: _language(entry) for entry in entries if entry.lang}
+        several = len(set(codes.values())) > 1
         spelling: dict[str, str] = {}
         self.rows: dict[str, list[Entry]] = {}
         self.draws: dict[tuple[str, str, str], list[Verdict | Missing]] = {}
         self.arms: dict[str, dict[str, dict[str, Passage]]] = {}
         for entry in entries:
             # A judge's ability in one language says nothing of another, so they are never pooled.
-            label = f"{entry.judge} ({entry.lang.lower()})" if several else entry.judge
+            label = (
+                f"{entry.judge} ({codes.get(entry.lang, 'no language given')})"
+                if several
+                else entry.judge
+            )
             judge, arm = spelling.setdefault(label.casefold(), label), _arm(entry)
             work = entry.work.casefold() or None
             passage = f"{work}/{entry.passage.casefold()}" if work else entry.passage.casefold()
@@ -185,6 +199,9 @@ async def audit_entries(
             i for j in table.rows for i in owed_by_audit(rulings[j], command, from_table=True)
         ),
         writers=writers,
+        notes=[_NAMED_OTHERS]
+        if "others" in passages and "others-transposed" not in passages
+        else [],
         passages={arm: list(shown.values()) for arm, shown in passages.items()},
         marks=marks_of(runner),
     )

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from samehand.judges.panel import Panel
 from samehand.judges.protocol import Axis
 from samehand.routes.asker import Asker
 from samehand.voice.bands import bands_for
@@ -17,7 +18,12 @@ def banded_choice(workshop: Workshop, choice: PanelChoice, axis: Axis) -> PanelC
     if not bands:
         return choice
     asked = panel_asked(bands[-1].options)
-    return replace(asked, advisers=choice.advisers, repeats=choice.repeats or asked.repeats)
+    return replace(
+        asked,
+        advisers=choice.advisers,
+        ask_again=choice.ask_again,
+        repeats=choice.repeats or asked.repeats,
+    )
 
 
 def scorer_for(
@@ -25,6 +31,18 @@ def scorer_for(
 ) -> Scorer:
     """Transposed, it picks its judges as a gate does, and so gives the gate's number."""
     chosen = banded_choice(workshop, choice, axis) if transposed else choice
-    return Scorer(
-        workshop, working_panel(workshop, asker, chosen, axis), transposed=transposed, axis=axis
-    )
+    panel = working_panel(workshop, asker, chosen, axis)
+    runs = banded_runs(workshop, panel, axis) if transposed else None
+    return Scorer(workshop, panel, transposed=transposed, axis=axis, runs=runs)
+
+
+def banded_runs(workshop: Workshop, panel: Panel, axis: Axis) -> dict[str, str]:
+    """The run under which each judge set the latest band. Older verdicts are not reused."""
+    bands = bands_for(workshop, axis, [seat.judge.identity.model for seat in panel.deciders])
+    return {
+        seat.name: sitting.run
+        for band in bands
+        for sitting in band.sittings.values()
+        for seat in panel.deciders
+        if sitting.instrument == seat.instrument(workshop.reference)
+    }

@@ -2,7 +2,7 @@
 
 import asyncio
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
 from samehand.errors import InputError
@@ -35,9 +35,16 @@ async def read_with(
 
 class Scorer:
     def __init__(
-        self, workshop: Workshop, panel: Panel, *, transposed: bool = False, axis: Axis = "voice"
+        self,
+        workshop: Workshop,
+        panel: Panel,
+        *,
+        transposed: bool = False,
+        axis: Axis = "voice",
+        runs: Mapping[str, str] | None = None,
     ) -> None:
         self.workshop, self.panel, self.transposed, self.axis = workshop, panel, transposed, axis
+        self.runs = runs or {}
         self.instruments = {seat.name: seat.instrument(workshop.reference) for seat in panel.seats}
 
     async def score(self, document: Document) -> Score:
@@ -60,7 +67,12 @@ class Scorer:
         spans = windows(prose, voice.lang, voice.window)
         texts = self._window_texts(prose, spans)
         seats = self.panel.seats
-        heard = await asyncio.gather(*(read_with(seat, copying.reference, texts) for seat in seats))
+        heard = await asyncio.gather(
+            *(
+                read_with(seat, copying.reference, texts, self.runs.get(seat.name, ""))
+                for seat in seats
+            )
+        )
         judges = {
             seat.name: self._summary(seat, readings, copying.reference, prose)
             for seat, readings in zip(seats, heard, strict=True)

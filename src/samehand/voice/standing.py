@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from samehand.judges.protocol import Instrument, short_hash
 from samehand.lab import Lab
@@ -35,29 +35,38 @@ class Current:
 
     instrument: Instrument
     versions: Collection[str] = ()
+    names_kept: Collection[str] = ()
 
 
 def supersedes(later: Standing, earlier: Standing) -> bool:
-    """Only a test at least as sharp: every arm, as clean a channel, and no less to say."""
-    if later.ruling.provisional and not earlier.ruling.provisional:
+    """Only a test at least as sharp: every arm, as many passages, and as clean a channel."""
+    new, old = later.ruling, earlier.ruling
+    if new.provisional and not old.provisional:
         return False
-    if later.ruling.defect is None and earlier.ruling.defect is not None:
-        sizes = later.ruling.planned
-        if any(sizes.get(arm, 0) < size for arm, size in earlier.ruling.planned.items()):
-            return False
-        if not later.finding.complete:
-            return False
+    if any(new.planned.get(arm, size) < size for arm, size in old.planned.items()):
+        return False
+    # A defect is cleared by a test that settles the matter, never by one that leaves it open.
+    if new.defect is None and old.defect is not None and (old.defect or not later.finding.complete):
+        return False
+    bound_unsettled = new.details.get("recognition_bound") is None
+    if old.details.get("recognition_bound") and bound_unsettled and not new.defect:
+        return False
     return later.tested >= earlier.tested
 
 
 def governing(history: Sequence[Standing]) -> Standing | None:
-    """Of one subject's rulings, oldest first. A defect that nothing has superseded governs."""
+    """Of one subject's rulings, oldest first. Of those that stand, the gravest governs."""
     stand: list[Standing] = []
     for each in history:
         stand = [*(earlier for earlier in stand if not supersedes(each, earlier)), each]
-    defects = (each for each in stand if each.ruling.defect)
-    concluded = (each for each in stand if each.ruling.defect is not None)
-    return next(defects, None) or next(concluded, None) or (stand[0] if stand else None)
+
+    def gravity(each: Standing) -> tuple[bool, ...]:
+        ruling = each.ruling
+        concluded = ruling.defect is not None
+        failed_sharper = any(c.sharp is False and c.no_separation for c in ruling.contrasts)
+        return bool(ruling.defect), concluded and failed_sharper, concluded
+
+    return max(stand, key=gravity, default=None)
 
 
 def differences(then: Sequence[Sitting], now: Sequence[Current]) -> list[str]:
@@ -77,6 +86,8 @@ def differences(then: Sequence[Sitting], now: Sequence[Current]) -> list[str]:
         elif sitting.versions and (new := sorted(set(current.versions) - set(sitting.versions))):
             was = ", ".join(sitting.versions)
             reasons.append(f"{sitting.model} now answers as version {new[0]}, not {was}")
+        elif kept := sorted(set(current.names_kept) - set(sitting.names_kept)):
+            reasons.append(f"the name map no longer swaps {', '.join(kept[:3])}")
     return reasons
 
 
@@ -92,7 +103,7 @@ def run_for(
     for date, sittings in reversed(history):
         for sitting in sittings:
             if sitting.instrument == today.instrument:
-                stale = differences([sitting], [today]) + too_old(lab, date)
+                stale = differences([sitting], [replace(today, names_kept=())]) + too_old(lab, date)
                 return short_hash([sitting.run, str(date)]) if stale else sitting.run
     return ""
 
@@ -124,24 +135,18 @@ def accent_bars(lab: Lab, lang: str) -> Mapping[str, Finding]:
     for finding in findings_of_lab(lab, "accent"):
         for name, ruling in finding.judges.items() if finding.lang == lang else ():
             model, standing = finding.sittings[name].model, Standing(finding, ruling)
-            if ruling.defect:
+            # The offline judge counts habits and never claimed an ear, so a run bars only models.
+            if ruling.defect and (
+                finding.origin == "entered" or finding.sittings[name].kind == "model"
+            ):
                 bars[model] = standing
-            elif ruling.defect is False and model in bars and supersedes(standing, bars[model]):
+            elif ruling.defect is False and model in bars and _retires(standing, bars[model]):
                 del bars[model]
     return {model: standing.finding for model, standing in bars.items()}
 
 
-def relay_results(lab: Lab, lang: str) -> dict[tuple[str, str, str], str]:
-    """(model, reference route, relay) -> the newest settled result."""
-    results: dict[tuple[str, str, str], str] = {}
-    for finding in findings_of_lab(lab, "relay"):
-        if finding.lang != lang:
-            continue
-        for name, ruling in finding.judges.items():
-            sitting, result = finding.sittings[name], ruling.details["result"]
-            key = (sitting.model, sitting.route, finding.options["via"])
-            if result == "equivalent" and too_old(lab, finding.date):
-                results.pop(key, None)
-            elif result != "inconclusive":
-                results[key] = result
-    return results
+def _retires(passed: Standing, bar: Standing) -> bool:
+    """An entered finding's sharpness is unknown, so it takes the full test to retire it."""
+    if bar.finding.origin == "entered":
+        return bool(passed.ruling.details["head_to_head"]) and not passed.ruling.provisional
+    return supersedes(passed, bar)

@@ -38,6 +38,7 @@ class Batch:
     writer: str  # a model, or "human", or "unknown"
     route: str | None = None
     channel: Channel = "unknown"
+    brought: bool = True  # by the user, and so never replaced by a writer's
 
 
 Stimuli = dict[str, Batch]

@@ -140,6 +140,10 @@ class Workshop:
         """Read now what is otherwise read on first use, before being sent to another machine."""
         _ = self.reference, names and self.names
 
+    def names_kept(self) -> frozenset[str]:
+        """The names that the user has taken out of transposition."""
+        return frozenset(self.names.kept) if self.names_path.exists() else frozenset()
+
     def learn_names(self, texts: Sequence[str]) -> None:
         """Pool more text into the map for this run, such as the stimuli; the file is left as is."""
         self.names = build_name_map(

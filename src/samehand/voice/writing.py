@@ -136,7 +136,13 @@ class Writer:
             sources = [Passage(f"{place + 1:02d}", topic(place)) for place in range(count)]
         made = await asyncio.gather(*(self._make(kind, recipe, each) for each in sources[:count]))
         endpoint = self.endpoint
-        return Batch(tuple(filter(None, made)), endpoint.model, endpoint.route, endpoint.channel)
+        return Batch(
+            tuple(filter(None, made)),
+            endpoint.model,
+            endpoint.route,
+            endpoint.channel,
+            brought=False,
+        )
 
     async def _make(self, kind: str, recipe: Recipe, source: Passage) -> Passage | None:
         previous: str | None = source.text

@@ -16,7 +16,7 @@ from samehand.voice.experiment.hearing import Hearing
 from samehand.voice.experiment.materials import Materials, Supply, stop_if_waiting
 from samehand.voice.experiment.rulings import marks_of, ruling_of, versions_heard
 from samehand.voice.experiment.runner import ONE_LOOK, STAGES, Runner, Subject
-from samehand.voice.findings import Finding, Shown, Sitting, file_kind, findings_in
+from samehand.voice.findings import Finding, RelaySitting, Shown, Sitting, file_kind, findings_in
 from samehand.voice.panels import as_of_today
 from samehand.voice.passages import Passage
 from samehand.voice.recognisability import known_passages, knows_author
@@ -151,6 +151,19 @@ class Experiment:
                 )
         return subjects
 
+    def _sitting(self, seat: Seat, runner: Runner) -> Sitting:
+        arms = [arm for arm in self.probe.arms if not arm.judges]
+        own = versions_heard(runner, seat.name, [arm.name for arm in arms if not arm.route])
+        sitting = Sitting.of(seat, self.workshop, own, self.runs[seat.name])
+        relayed = {arm.name: arm.route for arm in arms if arm.route}
+        if not relayed or not isinstance(seat.judge, ModelJudge):
+            return sitting
+        relay = RelaySitting(
+            settings=seat.judge.on_route(min(relayed.values())).settings_hash,
+            versions=sorted(versions_heard(runner, seat.name, relayed)),
+        )
+        return sitting.model_copy(update={"relay": relay})
+
     async def judge(
         self,
         arms: Mapping[str, list[Passage]],
@@ -161,16 +174,7 @@ class Experiment:
         runner = Runner(self.probe, subjects, self.hearing().ask)
         judged = await runner.run()
         stop_if_waiting(self.asker)
-        own = [arm.name for arm in self.probe.arms if not arm.route and not arm.judges]
-        sittings = {
-            seat.name: Sitting.of(
-                seat,
-                workshop.reference,
-                versions_heard(runner, seat.name, own),
-                self.runs[seat.name],
-            )
-            for seat in self.panel.seats
-        }
+        sittings = {seat.name: self._sitting(seat, runner) for seat in self.panel.seats}
         rulings = {
             each.name: ruling_of(
                 each, judged[each.name], sittings, writers, self._known_to(each.judges)

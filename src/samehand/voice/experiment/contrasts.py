@@ -157,7 +157,7 @@ def resolve(measured: Measured, p: float, family: int) -> Result:
         sharp = outcome == "separates" and measured.p / 2 <= contrast.sharp
         if outcome == "separates" and not sharp:
             needed = _needed(measured, 2 * contrast.sharp)
-    if outcome == "inconclusive" and not measured.void:
+    if outcome == "inconclusive" and contrast.deciding and not measured.void:
         needed = _needed(measured, alpha / family)
     return Result(
         name=contrast.name,

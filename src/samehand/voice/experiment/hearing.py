@@ -13,7 +13,7 @@ from samehand.text.segments import windows
 from samehand.voice.copying import check_copying
 from samehand.voice.experiment.design import Arm
 from samehand.voice.experiment.runner import Heard
-from samehand.voice.panels import make_judge, on_route
+from samehand.voice.panels import make_judge
 from samehand.voice.passages import Passage
 from samehand.voice.scoring import read_with
 from samehand.voice.workshop import Workshop
@@ -72,6 +72,5 @@ def _varied(seat: Seat, arm: Arm) -> Seat:
             f"This probe varies the prompt or the route, and {seat.name} has neither. "
             "Name a model with --judge ROUTE:MODEL."
         )
-    prompt, axis = arm.prompt or judge.prompt, arm.axis or judge.axis
-    judge = ModelJudge(judge.asker, seat.name, judge.spec, prompt, axis)
-    return replace(seat, judge=on_route(judge, arm.route) if arm.route else judge)
+    judge = judge.asked(arm.prompt or judge.prompt, arm.axis or judge.axis)
+    return replace(seat, judge=judge.on_route(arm.route) if arm.route else judge)

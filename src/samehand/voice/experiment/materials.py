@@ -37,7 +37,7 @@ class Materials:
 
 
 class Supply:
-    """Stimuli from the user's folder, else from the voice's store, else from the writer."""
+    """Each kind of stimulus from the user's folder, else the voice's store, else the writer."""
 
     def __init__(
         self, workshop: Workshop, asker: Asker, materials: Materials, kinds: Collection[str]
@@ -45,13 +45,11 @@ class Supply:
         self.workshop, self.asker, self.materials = workshop, asker, materials
         self.notes: list[str] = []
         self.kinds = list(dict.fromkeys(["real", *kinds]))
+        stored = stored_stimuli(workshop)
+        # Stored arms stay in play, or a folder without the hard ones would get round them.
+        found = {k: b for k, b in stored.items() if k in self.kinds and self._still_serves(b)}
         if materials.stimuli:
-            found = read_stimuli(materials.stimuli, self.kinds, workshop.voice, asker, self.notes)
-        else:
-            stored = stored_stimuli(workshop)
-            found = {
-                k: b for k, b in stored.items() if k in self.kinds and self._still_serves(k, b)
-            }
+            found |= read_stimuli(materials.stimuli, self.kinds, workshop.voice, asker, self.notes)
         self._own_real = "real" not in found
         if self._own_real:
             found["real"] = Batch(tuple(workshop.held_out("audit")), "human", channel="clean")
@@ -63,9 +61,9 @@ class Supply:
             for kind, batch in found.items()
         }
 
-    def _still_serves(self, kind: str, batch: Batch) -> bool:
+    def _still_serves(self, batch: Batch) -> bool:
         """With a writer named, what another wrote, or too few of it, is written anew."""
-        if self.materials.writer is None or kind not in RECIPES:
+        if self.materials.writer is None or batch.brought:
             return True
         writer = self.asker.resolve(self.materials.writer)
         same = (batch.writer, batch.route) == (writer.model, writer.route)
@@ -109,6 +107,14 @@ class Supply:
     def arms(self, arms: Sequence[Arm]) -> dict[str, list[Passage]]:
         """Each arm's passages, exactly as the judges will see them."""
         workshop = self.workshop
+        if self.materials.passages > AUDIT_PASSAGES:
+            short = {
+                k: n for k in self.stimuli if (n := len(self.first(k))) < self.materials.passages
+            }
+            self.notes += [
+                f"{kind} has only {count} passages; add more with --stimuli, or with --writer"
+                for kind, count in short.items()
+            ]
         chosen = {k: replace(b, passages=tuple(self.first(k))) for k, b in self.stimuli.items()}
         # A salted passage is its source with slips; trimming either would unpair them.
         even = matched(chosen, workshop.voice, self.notes, trim=not any(map(_is_edit, chosen)))

@@ -21,7 +21,8 @@ def _rule(evidence: Evidence) -> Conclusion:
             others = "" if alone else ", while the native deciders mark them down"
             return Conclusion(
                 True,
-                f"It is blind to accent: heavy slips of fluency cost a passage little{others}. It "
+                f"It is blind to accent: heavy slips of fluency cost a passage little{others}. A "
+                "model with this finding "
                 "is barred from this language's panels.",
                 details,
             )

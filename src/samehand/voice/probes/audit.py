@@ -47,6 +47,8 @@ def _contrasts(axis: Axis, arms: Collection[str], recognised: bool | None) -> li
     ]
     if against != either("flat"):
         shown.append(between("flat", reals, either("flat"), deciding=False))
+    if len(reals) > 1:
+        shown.append(between("transposed-alone", "real-transposed", against, deciding=False))
     return [
         between("recognition", "fakes", "real-transposed"),
         between("capability", reals, against),
@@ -107,41 +109,53 @@ def _short_of_forensic(evidence: Evidence, bound: bool | None) -> str:
     return " ".join(sentences)
 
 
+def _blemishes(evidence: Evidence, capability: Result) -> list[str]:
+    """What rules out the word forensic, whatever the sharper arms say."""
+    faults = {
+        "No transposed real passage was tried.": "real-transposed" not in capability.arms,
+        "That gap comes from the obscure passages alone.": evidence.no_separation(
+            "transposed-alone"
+        ),
+        "It does not put the author above flat prose.": evidence.no_separation("flat"),
+        "Flat prose with the names beats the author without them.": evidence.separates(
+            "names-alone"
+        ),
+    }
+    return [sentence for sentence, applies in faults.items() if applies]
+
+
+def _of_capability(
+    axis: Axis, evidence: Evidence, capability: Result, bound: bool | None
+) -> tuple[str, str]:
+    fakes = "flat prose" if capability.arms[-1].startswith("flat") else "fakes"
+    where = (
+        "With the names swapped" if "real-transposed" in capability.arms else "On obscure passages"
+    )
+    if capability.no_separation:
+        found = f"{where}, it does not put the author usefully above {fakes} ({_gap(capability)})"
+        return BLOCKED, f"{found}. Its gate may claim nothing."
+    found = f"{where}, it puts the author above {fakes} ({_gap(capability)})"
+    blemishes = _blemishes(evidence, capability)
+    if not blemishes and all(
+        name in evidence.results and evidence.results[name].sharp for name in SHARPER
+    ):
+        claim = "the author's own hand, as against the mimics and authors that were tried"
+        return FORENSIC, f"{found}, few-shot mimics and other authors. Its gate may claim {claim}."
+    quality = "on-voice prose" if axis == "voice" else "prose that is built the author's way"
+    claim = f"competent, {quality}, and not the author's own hand: a good mimic may pass"
+    short = " ".join([*blemishes, _short_of_forensic(evidence, bound)]).strip()
+    return FIT, f"{found}. {short} Its gate may claim {claim}."
+
+
 def _grade(axis: Axis, evidence: Evidence) -> Conclusion:
     bound, capability = _recognition_bound(evidence), evidence.results.get("capability")
-    fakes = "flat prose" if capability and capability.arms[-1].startswith("flat") else "fakes"
-    quality = "on-voice prose" if axis == "voice" else "prose that is built the author's way"
     if bound:
         grade, summary = BLOCKED, _why_bound(evidence)
-    elif capability and capability.no_separation:
-        grade, summary = (
-            BLOCKED,
-            (
-                f"With the names swapped, it does not put the author usefully above {fakes} "
-                f"({_gap(capability)}). Its gate may claim nothing."
-            ),
-        )
-    elif not capability or not capability.separates:
+    elif capability is None or capability.result == "inconclusive":
         grade = INCONCLUSIVE
         summary = f"{_why_inconclusive(capability)} Its gate may claim nothing yet."
-    elif all(name in evidence.results and evidence.results[name].sharp for name in SHARPER):
-        grade, summary = (
-            FORENSIC,
-            (
-                f"With the names swapped, it puts the author above {fakes} ({_gap(capability)}), "
-                "few-shot mimics and other authors. Its gate may claim the author's own hand, "
-                "as against the mimics and authors that were tried."
-            ),
-        )
     else:
-        grade, summary = (
-            FIT,
-            (
-                f"With the names swapped, it puts the author above {fakes} ({_gap(capability)}). "
-                f"{_short_of_forensic(evidence, bound)} Its gate may claim competent, {quality}, "
-                "and not the author's own hand: a good mimic may pass."
-            ),
-        )
+        grade, summary = _of_capability(axis, evidence, capability, bound)
     defect = None if grade == INCONCLUSIVE else grade == BLOCKED
     # Blocked on capability, the recognition contrast still goes on: it says why.
     explained = bound is not None or "recognition" not in evidence.results
