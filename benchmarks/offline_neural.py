@@ -1,6 +1,6 @@
 """Would a small neural encoder add to the offline judge? English only.
 
-    pip install onnxruntime tokenizers huggingface_hub
+    pip install onnxruntime "tokenizers<1" huggingface_hub
     python benchmarks/offline_neural.py FOLDER
 
 The encoder reads the text as written, so subject and names can help it, and the weight of the
@@ -30,6 +30,7 @@ def load_encoder():
     session = onnxruntime.InferenceSession(hf_hub_download(MODEL, "onnx/model.onnx"), options)
     tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json"))
     tokenizer.enable_truncation(256)
+    tokenizer.no_padding()
 
     @cache
     def encode(text):
