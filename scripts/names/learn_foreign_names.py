@@ -1,14 +1,13 @@
 """Compute data/zh-foreign.xz: how strongly each character marks a name as a transliteration.
 
-    python scripts/names/learn_foreign_names.py NEWSPAPER ANCIENT_NAMES
+    python scripts/names/learn_foreign_names.py ANCIENT_NAMES
 
-The arguments are as for train_chinese.py. Needs jieba and samehand.
+The argument is as for train_chinese.py. Needs jieba and samehand.
 """
 
 import json
 import lzma
 import math
-import re
 import sys
 from collections import Counter
 from pathlib import Path
@@ -16,7 +15,7 @@ from pathlib import Path
 import jieba
 from training_texts import DATA
 
-from samehand.text.names.chinese_forms import HAN, is_surname
+from samehand.text.names.chinese_forms import is_surname
 from samehand.text.names.chinese_script import word_data
 
 
@@ -31,19 +30,12 @@ def log_odds(foreign, native):
 
 
 def main():
-    news, ancient = (Path(path).read_text(encoding="utf-8") for path in sys.argv[1:])
-    # The newspaper writes a Chinese name as two words and a foreign name as one.
-    runs = [re.findall(r"(\S+)/nr", run) for run in re.findall(r"(?:\S+/nr +)+", news)]
-    native = {"".join(run) for run in runs if len(run) == 2 and is_surname(run[0])}
+    ancient = Path(sys.argv[1]).read_text(encoding="utf-8")
+    lines = Path(jieba.__file__).with_name("dict.txt").read_text(encoding="utf-8").splitlines()
+    entries = [line.split() for line in lines]
+    native = {w for w, _, tag in entries if tag == "nrfg" and len(w) < 4 and is_surname(w[0])}
     native |= {name[1:] for name in native if len(name) == 3} | set(ancient.split()[::20])
-    foreign = {
-        part
-        for run in runs
-        for part in re.findall(f"[{HAN}]+", run[0])
-        if len(run) == 1 and len(run[0]) > 2
-    }
-    entries = Path(jieba.__file__).with_name("dict.txt").read_text(encoding="utf-8").splitlines()
-    foreign |= {w for w, _, tag in map(str.split, entries) if tag == "nrt" and len(w) > 2}
+    foreign = {w for w, _, tag in entries if tag == "nrt" and len(w) > 2}
     foreign -= word_data()["plain"]
     odds = {
         "first": log_odds((n[0] for n in foreign), (n[0] for n in native)),
