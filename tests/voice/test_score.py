@@ -1,5 +1,6 @@
 import asyncio
 import itertools
+import json
 import shutil
 from pathlib import Path
 
@@ -262,3 +263,14 @@ def test_an_unreadable_reply_is_paid_for_again_only_when_asked(api):
     command = "score draft.txt --voice voice --judge mock:m --json"
     assert (run(command).code, run(command).code, api.count) == (3, 3, 1)
     assert [run(f"{command} --ask-again").json["score"] for _ in "12"] == [7, 7]
+
+
+def test_results_keep_the_order_of_json_lines(here):
+    lines = [
+        json.dumps({"text": by_author(300, 1)}),
+        "{broken",
+        json.dumps({"text": by_author(300, 2)}),
+    ]
+    (here / "drafts.jsonl").write_text("\n".join(lines), encoding="utf-8")
+    results = run("score drafts.jsonl --voice voice --json").lines
+    assert [each["score"] is None for each in results] == [False, True, False]

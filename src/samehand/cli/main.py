@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import os
 import sys
 import traceback
 from typing import Any
@@ -90,6 +91,8 @@ def samehand() -> None:
 
 
 def main() -> None:
+    # The arrays are small, so BLAS threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         # A legacy code page cannot hold the prose that is printed.
         if isinstance(stream, io.TextIOWrapper):

@@ -1,7 +1,7 @@
 """Reading writers' files as prose. docs/inputs.md says what is read and what is left out."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from samehand.text.document import Document, Extract
 from samehand.text.folders import find_files
 from samehand.text.formats import json_lines, kinds, plain
 
-__all__ = ["Reading", "find_files", "read_all", "read_file", "read_string"]
+__all__ = ["Reading", "find_files", "read_all", "read_each", "read_file", "read_string"]
 
 STANDARD_INPUT = "<stdin>"
 _TEXT_FIELDS = ("text", "content", "body", "prose", "output", "completion", "response")
@@ -59,6 +59,15 @@ def read_string(text: str, name: str = "<text>") -> Document:
 
 
 def _read_into(reading: Reading, path: Path) -> None:
+    for found in read_each(path):
+        if isinstance(found, Document):
+            reading.documents.append(found)
+        else:
+            reading.problems.append(found)
+
+
+def read_each(path: Path) -> Iterator[Document | tuple[str, str]]:
+    """One file's texts in order, as they are needed. One unread is its name and why."""
     name = STANDARD_INPUT if str(path) == "-" else str(path)
     suffix = path.suffix.lower()
     try:
@@ -69,11 +78,11 @@ def _read_into(reading: Reading, path: Path) -> None:
             data = read_bytes(path, limits.PACKAGE_BYTES if packed else limits.TEXT_BYTES)
         kind = kinds.kind_of(data, suffix, name)
         if kind == "json_lines" or (kind is None and data.lstrip().startswith(b'{"')):
-            _read_records(reading, decode(data, name), name)
+            yield from _records(decode(data, name), name)
         else:
-            reading.documents.append(_document(_extract(data, kind, name), name))
+            yield _document(_extract(data, kind, name), name)
     except InputError as error:
-        reading.problems.append((name, str(error)))
+        yield name, str(error)
 
 
 def _extract(data: bytes, kind: str | None, name: str) -> Extract:
@@ -130,7 +139,7 @@ def _document(extract: Extract, name: str) -> Document:
     raise InputError(f"{name} is empty of prose. Code, tables and pictures are not read.")
 
 
-def _read_records(reading: Reading, text: str, name: str) -> None:
+def _records(text: str, name: str) -> Iterator[Document | tuple[str, str]]:
     names: set[str] = set()
     for number, line in json_lines.numbered_lines(text, name):
         where = f"{name}, line {number}"
@@ -141,9 +150,9 @@ def _read_records(reading: Reading, text: str, name: str) -> None:
                 label = f"{name}#{fields['id']}"
             found = read_string(_text_of(fields, where), where)
             title, author = fields.get("title", found.title), fields.get("author", found.author)
-            reading.documents.append(Document(label, found.prose, title, author, ((0, number),)))
+            yield Document(label, found.prose, title, author, ((0, number),))
         except InputError as error:
-            reading.problems.append((label, str(error)))
+            yield label, str(error)
         names.add(label)
     if not names:
         raise InputError(f'{name} is empty. Each line should be like {{"text": "..."}}.')

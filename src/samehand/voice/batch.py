@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 from samehand.errors import InputError
 from samehand.lab import Lab
 from samehand.text.document import Document
-from samehand.text.reading import read_all
+from samehand.text.reading import read_each
 from samehand.voice.panels import PanelChoice, seat_panel
 from samehand.voice.results import Score
 from samehand.voice.scoring import Scorer
@@ -31,9 +31,8 @@ _IN_FLIGHT = 128
 
 def read_drafts(files: Sequence[Path]) -> Iterator[Draft]:
     for path in files:
-        reading = read_all([path])
-        yield from reading.documents
-        yield from (Score(name, error=message) for name, message in reading.problems)
+        for found in read_each(path):
+            yield found if isinstance(found, Document) else Score(found[0], error=found[1])
 
 
 async def each_draft(
