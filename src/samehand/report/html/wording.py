@@ -59,6 +59,7 @@ _GLOSSES = {
         "names-in-real": "named − swapped, author",
         "names-in-fakes": "named − swapped, fakes",
         "names-alone": "names only − swapped author",
+        "transposed-alone": "swapped author alone − fakes",
     },
     "bakeoff": {"control": "author − flat prose"},
     "relay": dict.fromkeys(("real", "fake"), "relay − reference"),
