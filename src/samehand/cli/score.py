@@ -29,6 +29,7 @@ from samehand.judges.protocol import Axis
 from samehand.lab import Lab
 from samehand.report.score_text import limit_lines, score_lines
 from samehand.routes.asker import Asker
+from samehand.routes.catalog import OUTSIDE
 from samehand.voice import batch
 from samehand.voice.author import VoiceChoice
 from samehand.voice.panels import PanelChoice
@@ -85,7 +86,7 @@ def command(
         note(scorers[0].panel.notes)
         # Into a pipe, results go as they come, so a long run's memory does not grow. On a
         # terminal they would break up the progress bar, and with packets they are not final.
-        by_hand = any(seat.judge.identity.route == "outside" for seat in scorers[0].panel.seats)
+        by_hand = any(seat.judge.identity.route == OUTSIDE for seat in scorers[0].panel.seats)
         hold = html or by_hand or spending.dry_run or sys.stdout.isatty()
         await batch.score_files(scorers, paths, cluster, held.append if hold else printer.show)
 

@@ -22,6 +22,10 @@ class Reading:
         return [draw for draw in self.draws if isinstance(draw, Missing)]
 
     @property
+    def error(self) -> str | None:
+        return next((lost.message for lost in self.missing), None)
+
+    @property
     def score(self) -> float | None:
         return mean_or_none([verdict.score for verdict in self.verdicts])
 
@@ -61,6 +65,10 @@ class Panel:
 
     def verdict(self, scores: Mapping[str, float | None]) -> float | None:
         return mean_of_all(scores[seat.name] for seat in self.deciders)
+
+
+def versions_of(readings: Iterable[Reading]) -> set[str]:
+    return {verdict.version for each in readings for verdict in each.verdicts if verdict.version}
 
 
 def mean_or_none(values: Sequence[float]) -> float | None:

@@ -9,8 +9,9 @@ from samehand.judges.protocol import Missing
 _REASONING = r"(?:think|thinking|reasoning|thought)"
 _BLOCK = re.compile(rf"<{_REASONING}>.*?(?:</{_REASONING}>|\Z)", re.DOTALL | re.IGNORECASE)
 _UNOPENED_BLOCK = re.compile(rf"\A.*</{_REASONING}>", re.DOTALL | re.IGNORECASE)
-_DECORATION = re.compile(r"[*_`$\\{}]|</?(?:b|strong|em|i|code)>")
-_NO_DECORATION = str.maketrans("", "", "*_`$\\{}")
+_MARKS = "*_`$\\{}"
+_DECORATION = re.compile(rf"[{re.escape(_MARKS)}]|</?(?:b|strong|em|i|code)>")
+_NO_DECORATION = str.maketrans("", "", _MARKS)
 _VALUE = re.compile(
     r"""\s*[\[(【]?\s*(?P<number>[-−+]?\d{1,6}(?:[.,]\d{1,20})?)\s*[\])】]?\s*分?\s*
     (?:/|⁄|out\ of|von|sur)\s*10(?:[.,]0+)?(?![.,]?\d)""",

@@ -159,9 +159,9 @@ async def _contestants(supply: Supply, field: Field) -> dict[str, Batch]:
     return found | {name: batch for (name, _, _), batch in zip(planned, written, strict=True)}
 
 
-def _impartial(
+def _check_impartial(
     workshop: Workshop, asker: Asker, panel: Panel, field: Field, notes: list[str]
-) -> Panel:
+) -> None:
     choosers = {make_judge(workshop, asker, spec).identity.model for spec in field.chosen_by}
     if chose := [seat.name for seat in panel.deciders if seat.judge.identity.model in choosers]:
         raise InputError(
@@ -186,7 +186,6 @@ def _impartial(
                     f"the judge {seat.name} shares a model family with the writer {spec}, and may "
                     "favour it"
                 )
-    return panel
 
 
 async def bakeoff(
@@ -199,9 +198,8 @@ async def bakeoff(
 ) -> Finding:
     supply = Supply(workshop, asker, materials, _CONTROLS)
     supply.require_real()
-    panel = _impartial(
-        workshop, asker, working_panel(workshop, asker, choice, axis), field, supply.notes
-    )
+    panel = working_panel(workshop, asker, choice, axis)
+    _check_impartial(workshop, asker, panel, field, supply.notes)
     supply.keep()
     contestants = await _contestants(supply, field)
     supply.stimuli |= contestants

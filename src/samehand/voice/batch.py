@@ -114,8 +114,6 @@ def _all_local(scorer: Scorer) -> bool:
 
 def _score_on_every_core(scorer: Scorer, files: Sequence[Path]) -> list[Score]:
     chunks = [files[start : start + _CHUNK] for start in range(0, len(files), _CHUNK)]
-    # One thread each, or numpy's own threads would fight over the cores.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with ProcessPoolExecutor(_cores(), multiprocessing.get_context("spawn")) as pool:
         done = pool.map(partial(_read_and_score, _job(scorer)), chunks)
         return [score for chunk in done for score in chunk]

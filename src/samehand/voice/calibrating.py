@@ -7,7 +7,7 @@ from itertools import islice
 
 from samehand.errors import InputError, NoVerdictError, WaitingError
 from samehand.judges.model import ModelJudge
-from samehand.judges.panel import Panel
+from samehand.judges.panel import Panel, versions_of
 from samehand.judges.protocol import Axis, Missing
 from samehand.routes.asker import Asker
 from samehand.stats.conformal import conformal_quantile, scores_needed
@@ -302,4 +302,4 @@ def _versions(heard: Mapping[tuple[str, str], Sequence[Heard]], judge: str) -> s
     readings = (
         r for (name, _), arm in heard.items() if name == judge for each in arm for r in each
     )
-    return {verdict.version for r in readings for verdict in r.verdicts if verdict.version}
+    return versions_of(readings)

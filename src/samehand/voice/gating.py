@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from samehand.errors import InputError
+from samehand.judges.panel import versions_of
 from samehand.judges.protocol import Axis
 from samehand.lab import Lab
 from samehand.routes.asker import Asker
@@ -101,13 +102,18 @@ class Gate:
         """Nothing is paid for where the instrument could give no verdict anyway."""
         if refusal := self._refusal(document.prose):
             return self._result(document.name, "none", f"No verdict: {refusal}")
-        return self.rule(await self.scorer.score(document))
+        return self._rule_admitted(await self.scorer.score(document))
 
     def rule(self, scored: Score) -> GateResult:
         """The verdict on a score that this gate's own scorer made."""
+        if not scored.error and (refusal := self._refusal(scored.prose)):
+            return self._result(scored.file, "none", f"No verdict: {refusal}", scored)
+        return self._rule_admitted(scored)
+
+    def _rule_admitted(self, scored: Score) -> GateResult:
         if scored.error:
             return self.unread(scored)
-        if refusal := self._refusal(scored.prose) or self._no_verdict(scored):
+        if refusal := self._no_verdict(scored):
             return self._result(scored.file, "none", f"No verdict: {refusal}", scored)
         assert self.fitness.band is not None and scored.score is not None
         if scored.score >= self.fitness.band.band:
@@ -145,7 +151,7 @@ class Gate:
                 return f"{seat.name} gave {judge.scored} of {judge.total} verdicts ({judge.error})."
             if judge.cannot_tell:
                 return f"{seat.name} can't tell ({judge.cannot_tell})."
-            served = {v.version for each in judge.readings for v in each.verdicts if v.version}
+            served = versions_of(judge.readings)
             if seat.stand_in and not served <= set(seat.stand_in_versions):
                 return (
                     f"the relay of {seat.name} now serves a version that was never shown "

@@ -9,6 +9,7 @@ from typing import Any
 
 from samehand.errors import SamehandError, WaitingError
 from samehand.judges.model import ModelJudge
+from samehand.routes.catalog import OUTSIDE
 from samehand.routes.question import Cause, Failure, Question
 from samehand.voice.auditing import with_advice
 from samehand.voice.bands import Band, bands_in
@@ -21,6 +22,7 @@ from samehand.voice.passages import Passage
 from samehand.voice.probes.audit import audit_probe
 from samehand.voice.probing import BUILT_IN, declare, probe_command, with_owed
 from samehand.voice.request import panel_asked, voice_asked
+from samehand.voice.split import AUDIT_PASSAGES
 from samehand.voice.standing import differences, too_old
 from samehand.voice.status import Survey
 
@@ -53,7 +55,7 @@ class Rescreen:
         """One tiny fresh call shows which version answers today."""
         asker = self.survey.asker
         specs = {
-            j.spec for j in judges if isinstance(j, ModelJudge) and j.identity.route != "outside"
+            j.spec for j in judges if isinstance(j, ModelJudge) and j.identity.route != OUTSIDE
         }
         fresh, self._greeted = sorted(specs - self._greeted), self._greeted | specs
         asker.expect(len(fresh))
@@ -146,7 +148,7 @@ class Rescreen:
         if stale or self.everything:
             run = f"rescreen {datetime.date.today()}" if self.everything else None
             new = await calibration.set_band(
-                Materials(passages=max(old.tried.values(), default=12)), run
+                Materials(passages=max(old.tried.values(), default=AUDIT_PASSAGES)), run
             )
             self._note(old, "band", old.panel, stale, f"{old.band:.2f}", f"{new.band:.2f}")
 

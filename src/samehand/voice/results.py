@@ -25,7 +25,7 @@ class Window:
         judges = {
             name: {
                 "score": reading.score,
-                "error": reading.missing[0].message if reading.missing else None,
+                "error": reading.error,
                 "spread": reading.spread,
                 "draws": [dict(vars(draw)) for draw in reading.draws],
                 **_llr([reading]),
@@ -160,7 +160,7 @@ class Score:
                 "line": window.line,
                 "judge": name,
                 "score": reading.score,
-                "error": reading.missing[0].message if reading.missing else None,
+                "error": reading.error,
             }
             for window in self.windows
             for name, reading in window.readings.items()

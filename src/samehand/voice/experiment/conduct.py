@@ -10,6 +10,7 @@ from samehand.judges.panel import Panel, Seat
 from samehand.judges.protocol import Axis
 from samehand.judges.stylometric import OfflineJudge
 from samehand.routes.asker import Asker
+from samehand.routes.catalog import OUTSIDE
 from samehand.routes.question import Channel
 from samehand.voice.experiment.design import Probe
 from samehand.voice.experiment.hearing import Hearing
@@ -131,7 +132,7 @@ class Experiment:
         # Stopping early saves nothing with a free judge, and packets go out best in one round.
         routes = [seat.judge.identity.route for seat in self.panel.seats]
         paid = any(seat.judge.identity.kind == "model" for seat in seats)
-        in_stages = self.early_stop and paid and not self.asker.dry_run and "outside" not in routes
+        in_stages = self.early_stop and paid and not self.asker.dry_run and OUTSIDE not in routes
         names = tuple(seat.name for seat in seats)
         return Subject(name, names, kept, STAGES if in_stages else ONE_LOOK, recognised)
 

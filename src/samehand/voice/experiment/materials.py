@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from samehand.errors import WaitingError
@@ -14,6 +15,7 @@ from samehand.voice.experiment.design import Arm
 from samehand.voice.passages import Passage, cut, spread_over_works
 from samehand.voice.split import AUDIT_PASSAGES, FEWEST_PASSAGES
 from samehand.voice.stimuli import (
+    REAL_KINDS,
     Batch,
     QuotationCheck,
     Stimuli,
@@ -126,20 +128,24 @@ class Supply:
                     "some names in this language escape transposition, which flatters a judge "
                     f"that knows them; review {where}"
                 )
+        # Several arms often show the same passages, so each is cut and transposed once.
+        long = cache(self._long)
+        transposed = cache(lambda text: workshop.transposed(text).text)
         shown = {}
         for arm in arms:
             source = even[arm.stimuli].passages if arm.stimuli in even else ()
-            passages = self._long(arm.windows) if arm.windows > 1 else source
-            shown[arm.name] = [self._prepared(arm, passage) for passage in passages]
+            passages = long(arm.windows) if arm.windows > 1 else source
+            if arm.transposed:
+                passages = [replace(each, text=transposed(each.text)) for each in passages]
+            shown[arm.name] = [self._edited(arm, passage) for passage in passages]
         return shown
 
-    def _prepared(self, arm: Arm, passage: Passage) -> Passage:
-        lang = self.workshop.voice.lang
-        text = self.workshop.transposed(passage.text).text if arm.transposed else passage.text
+    def _edited(self, arm: Arm, passage: Passage) -> Passage:
         if arm.edit is None:
-            return replace(passage, text=text)
-        edited = arm.edit(text, lang)
-        return replace(passage, text=edited, edits=edits_between(text, edited, lang))
+            return passage
+        lang = self.workshop.voice.lang
+        edited = arm.edit(passage.text, lang)
+        return replace(passage, text=edited, edits=edits_between(passage.text, edited, lang))
 
     def _long(self, windows: int) -> list[Passage]:
         """Held-out text first; the reference serves too, as nothing is compared with itself."""
@@ -175,7 +181,7 @@ def _is_edit(kind: str) -> bool:
 
 
 def _may_quote(kind: str) -> bool:
-    return kind in ("real", "obscure") or _is_edit(kind)
+    return kind in REAL_KINDS or _is_edit(kind)
 
 
 def stop_if_waiting(asker: Asker) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
+from samehand.judges.panel import versions_of
 from samehand.routes.question import Channel
 from samehand.voice.experiment.runner import Judged, Runner, Subject, arm_mean, passage_mean
 from samehand.voice.findings import ArmTally, Mark, Ruling, Sitting, draws_of
@@ -80,11 +81,5 @@ def marks_of(runner: Runner) -> list[Mark]:
 
 
 def versions_heard(runner: Runner, judge: str, arms: Collection[str]) -> set[str]:
-    return {
-        verdict.version
-        for arm in arms
-        for heard in runner.heard.get((judge, arm), {}).values()
-        for reading in heard
-        for verdict in reading.verdicts
-        if verdict.version
-    }
+    heard = (each for arm in arms for each in runner.heard.get((judge, arm), {}).values())
+    return versions_of(reading for each in heard for reading in each)
