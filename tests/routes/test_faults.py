@@ -278,6 +278,6 @@ def test_concurrency_caps_the_calls_in_flight_over_all_routes(tmp_path):
 
 
 def test_a_reply_without_end_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("samehand.routes.transport.MOST_REPLY_BYTES", 2**20)
+    monkeypatch.setattr("samehand.routes.http_client.MOST_REPLY_BYTES", 2**20)
     with MockApi("x" * 2**21) as api:
         assert "over 1 MB" in ask_one(mock_asker(tmp_path, api)).message

@@ -13,8 +13,6 @@ from samehand.routes.asker import Asker
 from samehand.routes.question import Cause
 
 KEY = "sk-test-0123456789abcdef"
-# The SDK passes a proxy's password to aiohttp in a way that aiohttp has deprecated.
-pytestmark = pytest.mark.filterwarnings("ignore:.*(BasicAuth|proxy_auth):DeprecationWarning")
 
 
 def set_proxy(monkeypatch, scheme, address, exempt=""):

@@ -5,30 +5,27 @@ as it was sent.
 """
 
 import asyncio
-import functools
-import os
 import re
 import ssl
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import aiohttp
 import httpx2
 
 from samehand.routes.catalog import Route
+from samehand.routes.deferring import import_deferring
 from samehand.routes.faults import excerpt
+from samehand.routes.http_client import HttpClient, TooLargeError
 from samehand.routes.question import Cause
 from samehand.routes.readings import Fault
 
-MOST_REPLY_BYTES = 64 * 2**20
-_CONNECT_SECONDS = 20
 _SHORTEST_REAL_KEY = 10
 # The SDKs add facts about the machine, and headers from variables meant for another host.
-_KEPT_HEADERS = {
-    "accept", "accept-encoding", "anthropic-version", "content-length", "content-type", "host",
-    "user-agent",
-}  # fmt: skip
+_KEPT_HEADERS = {"accept", "anthropic-version", "content-type"}
 _ACCOUNT_HEADERS = {"openai-organization", "openai-project"}
+# For each of these that is left out, the SDKs make a deep copy of its default.
+_OPTIONS = {"headers": {}, "params": {}, "max_retries": 0, "timeout": None}
 
 
 class Response(NamedTuple):
@@ -37,24 +34,31 @@ class Response(NamedTuple):
     headers: Mapping[str, str]
 
 
-class _TooLargeError(Exception):
-    pass
+class _BuildsOnce:
+    """Mixed into an SDK's client. Calls differ only in their body, so the rest is built once.
 
+    The method is private. If an SDK drops it, this is never called, and each call is built anew.
+    """
 
-class _Bounded(httpx2.AsyncByteStream):
-    def __init__(self, stream: Any) -> None:
-        self._stream = stream
+    _first: tuple[str, httpx2.Request] | None = None
 
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        size = 0
-        async for chunk in self._stream:
-            size += len(chunk)
-            if size > MOST_REPLY_BYTES:
-                raise _TooLargeError
-            yield chunk
-
-    async def aclose(self) -> None:
-        await self._stream.aclose()
+    def _build_request(self, options: Any, *args: Any, **more: Any) -> Any:
+        address, body = getattr(options, "url", None), getattr(options, "content", None)
+        is_plain = address and isinstance(body, bytes)
+        if is_plain and self._first and self._first[0] == address:
+            first = self._first[1]
+            return httpx2.Request(
+                first.method,
+                first.url,
+                headers=first.headers,
+                stream=httpx2.ByteStream(body),
+                extensions=first.extensions,
+            )
+        request = super()._build_request(options, *args, **more)  # type: ignore[misc]
+        if is_plain:
+            request.headers.pop("content-length", None)
+            self._first = address, request
+        return request
 
 
 class Transport:
@@ -86,13 +90,15 @@ class Transport:
             # One deadline for all of it: a server that drips spaces defeats a read timeout.
             async with asyncio.timeout(seconds):
                 send = getattr(self._client, method)
-                response = await send(self._route.url + path, cast_to=httpx2.Response, **more)
+                response = await send(
+                    self._route.url + path, cast_to=httpx2.Response, options=_OPTIONS, **more
+                )
         except TimeoutError:
             message = f"no whole reply within {seconds:g} seconds"
             return Fault(Cause.TRANSPORT, message, retry=True, maybe_billed=True, timed_out=True)
         except self._status_error as error:
             response = error.response
-        except (self._sdk_error, httpx2.HTTPError, aiohttp.ClientError, _TooLargeError) as error:
+        except (self._sdk_error, httpx2.HTTPError) as error:
             return self._connection_fault(error)
         text = response.content.decode("utf-8-sig", "replace")
         # A placeholder key, such as "none" or "ollama", is also a word in real replies.
@@ -108,48 +114,29 @@ class Transport:
 
             sdk, client, more = anthropic, anthropic.AsyncAnthropic, {"open_telemetry": False}
         else:
-            import openai
-
-            sdk, client, more = openai, openai.AsyncOpenAI, {}
+            sdk = import_deferring("openai", unused="openai.types")
+            client, more = sdk.AsyncOpenAI, {}
         self._status_error: Any = sdk.APIStatusError
         self._sdk_error: Any = sdk.APIError
-        http = sdk.DefaultAioHttpClient(
-            verify=_certificates(),
-            follow_redirects=False,
-            limits=httpx2.Limits(max_connections=0, keepalive_expiry=30),  # 0: the caller limits
-            event_hooks={"request": [self._set_headers], "response": [self._bound]},
-        )
-        kept = self._kept | {"authorization"}
-
-        class Lean(client):  # type: ignore[misc]
-            """Building the headers that the hook drops would be a tenth of a call's CPU."""
-
-            @functools.cached_property
-            def default_headers(self) -> dict[str, Any]:
-                usual = {**super().default_headers, "User-Agent": "samehand"}
-                return {name: value for name, value in usual.items() if name.lower() in kept}
-
-        return Lean(
-            api_key="set-in-the-request-hook",
+        lean = type(client.__name__, (_BuildsOnce, client), {})
+        return lean(
+            api_key="set-by-the-header-rule",
             base_url=self._route.url,
-            http_client=http,
+            http_client=HttpClient(self._route.url, self._headers),
             max_retries=0,
-            timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
             **more,
         )
 
-    async def _set_headers(self, request: httpx2.Request) -> None:
-        headers = {name: value for name, value in request.headers.items() if name in self._kept}
+    def _headers(self, offered: httpx2.Headers) -> dict[str, str]:
+        headers = {name: value for name, value in offered.items() if name in self._kept}
+        headers["user-agent"] = "samehand"
         if self._key:
             headers["authorization"] = f"Bearer {self._key}"
             if self._route.wire == "anthropic" and not self._route.at_vendor:
                 headers["x-api-key"] = self._key  # relays still read the older header
         if self._route.kind == "openrouter":
             headers["x-openrouter-metadata"] = "enabled"
-        request.headers = httpx2.Headers(headers)
-
-    async def _bound(self, response: httpx2.Response) -> None:
-        response.stream = _Bounded(response.stream)
+        return headers
 
     def _connection_fault(self, error: BaseException) -> Fault:
         causes = [error]
@@ -160,15 +147,15 @@ class Transport:
         def caused_by(*kinds: type) -> bool:
             return any(isinstance(cause, kinds) for cause in causes)
 
-        if caused_by(_TooLargeError):
-            return Fault(
-                Cause.TRANSPORT, f"a reply of over {MOST_REPLY_BYTES >> 20} MB", maybe_billed=True
-            )
+        if caused_by(TooLargeError):
+            return Fault(Cause.TRANSPORT, said, maybe_billed=True)
         if caused_by(ssl.SSLCertVerificationError):
             message = f"The certificate is not trusted ({said}). Name your CA in SSL_CERT_FILE"
             return Fault(Cause.ROUTE_STOPPED, message, stops="route")
         if caused_by(
-            aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, httpx2.ProxyError
+            aiohttp.ClientConnectorError,
+            aiohttp.ConnectionTimeoutError,
+            aiohttp.ClientHttpProxyError,
         ):
             by_proxy = caused_by(aiohttp.ClientProxyConnectionError, aiohttp.ClientHttpProxyError)
             message = f"cannot connect to {self._route.url}{' by the proxy' * by_proxy}: {said}"
@@ -182,14 +169,6 @@ class Transport:
             for spelling in (self._key, self._key.replace("/", "\\/")):
                 text = text.replace(spelling, "[key]")
         return text
-
-
-def _certificates() -> ssl.SSLContext | bool:
-    """httpx2 reads SSL_CERT_FILE and SSL_CERT_DIR; many set only the variable of another tool."""
-    bundle = os.environ.get("REQUESTS_CA_BUNDLE") or os.environ.get("CURL_CA_BUNDLE")
-    if bundle and not os.environ.get("SSL_CERT_FILE"):
-        return ssl.create_default_context(cafile=bundle)
-    return True
 
 
 def _without_passwords(text: str) -> str:
