@@ -1,5 +1,6 @@
 import io
 import pickle
+import tracemalloc
 
 import pytest
 from hypothesis import given
@@ -11,7 +12,7 @@ from samehand.errors import InputError
 from samehand.text import limits
 from samehand.text.decoding import decode
 from samehand.text.language import LANGUAGES
-from samehand.text.reading import find_files, read_all, read_file, read_string
+from samehand.text.reading import find_files, read_all, read_each, read_file, read_string
 
 
 def read(folder, name, content):
@@ -173,3 +174,34 @@ def test_a_refrain_at_the_top_of_two_pages_is_no_running_head():
     found = read_string("\f".join(pages)).prose
     assert found.count(refrain) == 2
     assert "MILL" not in found
+
+
+LINES = ['{"id": 1, "text": "One “word”."}', "", "not JSON", '\ufeff"Two\u2028words."'] * 2
+
+
+@pytest.mark.parametrize("name", ["drafts.jsonl", "drafts.txt"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_json_lines_read_the_same_line_by_line(tmp_path, monkeypatch, name, encoding, ending):
+    (tmp_path / name).write_bytes(f"{ending.join(LINES)}\x1a".encode(encoding, "replace"))
+    whole = list(read_each(tmp_path / name))
+    monkeypatch.setattr("samehand.text.reading._LONG_FILE_BYTES", 0)
+    by_line = list(read_each(tmp_path / name))
+    assert by_line == whole
+    lines = [[getattr(each, "line_starts", ()) for each in found] for found in (whole, by_line)]
+    assert lines[0] == lines[1]
+
+
+def test_long_json_lines_are_not_held_in_memory_nor_hurt_by_a_change(tmp_path):
+    path = tmp_path / "drafts.jsonl"
+    path.write_text(f'{{"text": "{"Many words. " * 400}"}}\n' * 800, encoding="utf-8")
+    tracemalloc.start()
+    try:
+        drafts = read_each(path)
+        first = next(drafts)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < path.stat().st_size / 4
+    path.write_text("Something else.", encoding="utf-8")
+    assert [draft.prose for draft in drafts] == [first.prose] * 799

@@ -5,13 +5,15 @@ import unicodedata
 from dataclasses import dataclass
 
 from samehand.judges.protocol import Missing
+from samehand.text import western
 
 _REASONING = r"(?:think|thinking|reasoning|thought)"
 _BLOCK = re.compile(rf"<{_REASONING}>.*?(?:</{_REASONING}>|\Z)", re.DOTALL | re.IGNORECASE)
 _UNOPENED_BLOCK = re.compile(rf"\A.*</{_REASONING}>", re.DOTALL | re.IGNORECASE)
 _MARKS = "*_`$\\{}"
 _DECORATION = re.compile(rf"[{re.escape(_MARKS)}]|</?(?:b|strong|em|i|code)>")
-_NO_DECORATION = str.maketrans("", "", _MARKS)
+# Capitals for a-z, and "<" for the soft hyphen and for the signs that are read as letters.
+_FOLDED = bytes.maketrans(western.bytes_matching("[\u00adªº™]"), b"<<<<").upper()
 _VALUE = re.compile(
     r"""\s*[\[(【]?\s*(?P<number>[-−+]?\d{1,6}(?:[.,]\d{1,20})?)\s*[\])】]?\s*分?\s*
     (?:/|⁄|out\ of|von|sur)\s*10(?:[.,]0+)?(?![.,]?\d)""",
@@ -27,7 +29,12 @@ class _Mention:
     value: float | None  # None if no score follows the marker
     before: str  # on its own line
     after: str
-    lead: str  # the letters that come before it, across lines
+    earlier: str  # across lines
+
+    @property
+    def lead(self) -> str:
+        """The letters that come before it."""
+        return "".join(filter(str.isalnum, self.earlier))[-_CONTEXT:]
 
     @property
     def quoted(self) -> bool:
@@ -42,15 +49,24 @@ class _Mention:
 
 def _plain(text: str) -> str:
     folded = unicodedata.normalize("NFKC", text)
-    for character in set(folded):
+    for character in () if folded.isascii() else set(folded):
         if unicodedata.category(character) == "Cf":
             folded = folded.replace(character, "")
-    return _DECORATION.sub("", folded)
+    is_decorated = any(mark in folded for mark in f"{_MARKS}<")
+    return _DECORATION.sub("", folded) if is_decorated else folded
+
+
+def _surely_lacks(text: str, marker: str) -> bool:
+    """Clears nearly every Western passage at once: there, little could hide the marker."""
+    data = western.as_bytes(text)
+    if data is None:
+        return False
+    folded = data.translate(_FOLDED, _MARKS.encode())
+    return b"<" not in folded and marker.encode() not in folded
 
 
 def _mentions(text: str, marker: str) -> list[_Mention]:
-    # Only decoration could hide the marker in ASCII, so nearly every passage is cleared at once.
-    if text.isascii() and "<" not in text and marker not in text.upper().translate(_NO_DECORATION):
+    if _surely_lacks(text, marker):
         return []
     plain = _plain(text)
     found = []
@@ -64,7 +80,7 @@ def _mentions(text: str, marker: str) -> list[_Mention]:
                 value=None if number is None else float(number),
                 before=earlier.rpartition("\n")[2],
                 after=plain[end : end + 80].partition("\n")[0],
-                lead="".join(filter(str.isalnum, earlier))[-_CONTEXT:],
+                earlier=earlier,
             )
         )
     return found
@@ -88,7 +104,7 @@ def _without_echoes(mentions: list[_Mention], planted: list[_Mention]) -> list[_
 
 def read_verdict(reply: str, marker: str, passage: str = "") -> float | Missing:
     """The last verdict outside any reasoning block. A bad last one never revives a draft."""
-    answer = _UNOPENED_BLOCK.sub("", _BLOCK.sub("\n", reply))
+    answer = _UNOPENED_BLOCK.sub("", _BLOCK.sub("\n", reply)) if "<" in reply else reply
     if not answer.strip():
         return Missing("empty", "the reply is empty outside its reasoning")
     planted = [mention for mention in _mentions(passage, marker) if mention.value is not None]

@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from samehand.routes.question import Question
+from samehand.text import western
 
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
 _WINDOWS = tuple(2**power for power in range(9, 19))
@@ -20,9 +21,12 @@ class Size(NamedTuple):
 
 @functools.lru_cache(maxsize=32)
 def _size(text: str) -> Size:
-    unspaced = 0 if text.isascii() else sum(map(len, _UNSPACED.findall(text)))
+    if (data := western.as_bytes(text)) is not None:
+        unspaced, words = 0, western.count_runs(western.shape(data))
+    else:
+        unspaced, words = sum(map(len, _UNSPACED.findall(text))), len(text.split())
     # No token spans two words, or is smaller than a byte.
-    words, size = len(text.split()), len(text.encode("utf-8", "replace"))
+    size = len(text.encode("utf-8", "replace"))
     return Size(
         round(0.9 * words + 0.4 * unspaced),
         max(words, round((size - 3 * unspaced) / 4 + 0.9 * unspaced)),

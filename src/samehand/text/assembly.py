@@ -47,7 +47,8 @@ def _tidied(block: Block) -> Iterator[Block]:
     lines: list[Line] = []
     for line in block.lines:
         text = clean(line.text)
-        words = " ".join(text.split())
+        is_tidy = text.isprintable() and "  " not in text  # no other white space is printable
+        words = text.strip() if is_tidy else " ".join(text.split())
         if words and not furniture.is_ornament(words):
             indent = text[: len(text) - len(text.lstrip())].expandtabs(4)
             hyphen = SOFT_HYPHEN if line.text.rstrip().endswith(SOFT_HYPHEN) else ""

@@ -23,7 +23,8 @@ _EMPHASIS = re.compile(
 
 def clean(text: str) -> str:
     """Composed characters, with ligatures spelt out and nothing invisible. Spaces are kept."""
-    text = _INVISIBLE.sub("", text)
+    if not text.isprintable() or "\ufffc" in text:
+        text = _INVISIBLE.sub("", text)
     if text.isascii():
         return text
     text = _PRESENTATION_FORM.sub(lambda form: unicodedata.normalize("NFKC", form[0]), text)

@@ -44,6 +44,18 @@ def read_bytes(path: str | Path, limit: int = limits.TEXT_BYTES) -> bytes:
         raise InputError(f"{path} cannot be opened: {error.strerror}.") from None
 
 
+def plain_opening(path: Path, least: int) -> bytes | None:
+    """The first bytes of a file of at least that size, if they hold no sign of UTF-16 or binary."""
+    try:
+        if not (path.is_file() and least <= path.stat().st_size <= limits.TEXT_BYTES):
+            return None
+        with path.open("rb") as stream:
+            sample = stream.read(_SAMPLE_BYTES)
+    except OSError:
+        return None
+    return None if _CONTROL_BYTE.search(sample) else sample
+
+
 def read_stream(stream: BinaryIO, name: str, limit: int = limits.TEXT_BYTES) -> bytes:
     """Pipes have no size to check beforehand, and may have no end."""
     chunks, size = [], 0

@@ -5,6 +5,7 @@ from collections import Counter
 from functools import cache
 
 from samehand.errors import InputError
+from samehand.text import western
 from samehand.text.scripts import HAN, KANA
 
 LANGUAGES = ("en", "zh", "de", "fr")
@@ -72,6 +73,8 @@ _SCRIPTS = {
     "ko": "\uac00-\ud7af", "el": "\u0370-\u03ff", "he": "\u0590-\u05ff", "hi": "\u0900-\u097f",
     "bn": "\u0980-\u09ff", "ta": "\u0b80-\u0bff", "th": "\u0e00-\u0e7f",
 }  # fmt: skip
+_LETTER = r"[^\W\d_\u2e80-\U000323af]"
+_WESTERN_LETTERS = western.spacing_all_but(r"[^\W\d_]")
 _LEAST_COMMON_SHARE = 0.12
 _SLICES, _SLICE_CHARACTERS = 12, 1_000
 
@@ -79,22 +82,26 @@ _SLICES, _SLICE_CHARACTERS = 12, 1_000
 def detect(text: str) -> str:
     """The ISO 639-1 code of the language that most of the text is in, or "und"."""
     sample = _sample(text).lower()
-    words = re.findall(r"[^\W\d_\u2e80-\U000323af]+", sample)
-    if not sample.isascii() and (by_script := _by_script(sample, len(words))):
-        return by_script
+    if (data := western.as_bytes(sample)) is not None:
+        words = western.words(data, _WESTERN_LETTERS)
+    else:
+        words = re.findall(f"{_LETTER}+", sample)
+        if not sample.isascii() and (by_script := _by_script(sample, len(words))):
+            return by_script
+    index = _languages_by_word()
+    common = Counter(filter(index.__contains__, words))
     votes: dict[str, float] = {}
-    hits: Counter[str] = Counter()
-    for word, count in Counter(words).items():
-        languages = _languages_by_word().get(word, [])
-        for code in languages:
-            # The root keeps one much-repeated word, such as a variable's name, from deciding.
-            votes[code] = votes.get(code, 0) + (count / len(languages)) ** 0.5
-            hits[code] += count
-    best = max(votes, key=votes.__getitem__, default=None)
-    if best is None or hits[best] < _LEAST_COMMON_SHARE * len(words):
+    for word, count in common.items():
+        # The root keeps one much-repeated word, such as a variable's name, from deciding.
+        vote = (count / len(index[word])) ** 0.5
+        for code in index[word]:
+            votes[code] = votes.get(code, 0) + vote
+    if not votes:
         return UNKNOWN
-    different = len(set(words) & set(_COMMON_WORDS[best].split()))
-    return best if different >= min(6, len(set(words)) // 8) else UNKNOWN
+    best = max(votes, key=votes.__getitem__)
+    hits = [count for word, count in common.items() if best in index[word]]
+    is_varied = len(hits) >= 6 or len(hits) >= len(set(words)) // 8
+    return best if is_varied and sum(hits) >= _LEAST_COMMON_SHARE * len(words) else UNKNOWN
 
 
 def language_name(code: str) -> str:

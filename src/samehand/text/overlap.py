@@ -5,7 +5,7 @@ import unicodedata
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import product
 from typing import NamedTuple
 from zlib import crc32
@@ -13,13 +13,15 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.text.characters import clean
+from samehand.text import western
+from samehand.text.characters import SOFT_HYPHEN, clean
 from samehand.text.scripts import HAN, KANA, UNSPACED_ALPHABETS
 
 _UNSPACED = f"{HAN}{KANA}{UNSPACED_ALPHABETS}"
 _TOKEN = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]++[\u00ad\u200b\u0300-\u036f]*+)++")
-_ASCII_TOKEN = re.compile("[A-Za-z0-9]+")
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_WESTERN_LETTERS = western.spacing_all_but(r"[^\W_]")
+_MULTIPLIER = 0x9E3779B97F4A7C15
+_LARGEST_SIEVE_BITS = 22
 # A stock phrase stands in many places. Trying a few keeps the search linear.
 _MOST_PLACES = 8
 
@@ -52,6 +54,20 @@ def _code(word: str) -> int:
     return crc32(unicodedata.normalize("NFKC", clean(word)).casefold().encode())
 
 
+def _codes(text: str) -> Iterator[int]:
+    data = None if SOFT_HYPHEN in text else western.as_bytes(text)
+    if data is None:
+        return map(_code, _TOKEN.findall(text))
+    if (spaced := data.translate(_WESTERN_LETTERS)).isascii():
+        return map(crc32, spaced.lower().split())
+    return map(_code, western.words(data, _WESTERN_LETTERS))
+
+
+@cache
+def _weights(size: int) -> NDArray[np.uint64]:
+    return np.array([pow(_MULTIPLIER, n, 2**64) for n in reversed(range(size))], dtype=np.uint64)
+
+
 class _Tokens:
     """A code for each token that ignores case and typography, and its place in its text."""
 
@@ -66,13 +82,9 @@ class _Tokens:
 
     def seeds(self, size: int) -> NDArray[np.uint64]:
         """A hash of the `size` tokens from each position on."""
-        codes = np.asarray(self.codes)
-        count = max(len(codes) - size + 1, 0)
-        hashes = np.zeros(count, dtype=np.uint64)
-        for offset in range(size):
-            hashes *= _MULTIPLIER
-            hashes += codes[offset : offset + count]
-        return hashes
+        if len(self.codes) < size:
+            return np.zeros(0, dtype=np.uint64)
+        return np.correlate(np.asarray(self.codes, dtype=np.uint64), _weights(size))
 
 
 class _Run(NamedTuple):
@@ -96,12 +108,18 @@ class OverlapIndex:
         seeds = self._tokens.seeds(self._rule.seed)
         self._positions = np.argsort(seeds, kind="stable").astype(np.uint32)
         self._seeds = seeds[self._positions]
+        # By a seed's last bits: whether any work may hold it. It spares most seeds the search.
+        self._sieve = np.zeros(2 ** min(len(seeds).bit_length() + 4, _LARGEST_SIEVE_BITS), bool)
+        self._sieve[self._last_bits(seeds)] = True
+
+    def _last_bits(self, seeds: NDArray[np.uint64]) -> NDArray[np.int64]:
+        return seeds.view(np.int64) & (len(self._sieve) - 1)
 
     def find(self, text: str) -> list[Overlap]:
         """The copied runs, in the text's order. A run that several works hold is given for each."""
         # Most texts copy nothing, so the tokens' places are worked out only if a run is found.
         tokens = _Tokens()
-        tokens.codes.extend(map(_code, (_ASCII_TOKEN if text.isascii() else _TOKEN).findall(text)))
+        tokens.codes.fromlist(list(_codes(text)))
         runs = sorted(self._runs(tokens), key=lambda run: (run.first, run.work))
         if runs:
             tokens = _Tokens()
@@ -120,13 +138,14 @@ class OverlapIndex:
 
     def _runs(self, tokens: _Tokens) -> Iterator[_Run]:
         seeds = tokens.seeds(self._rule.seed)
-        lows = np.searchsorted(self._seeds, seeds, "left")
-        highs = np.searchsorted(self._seeds, seeds, "right")
+        likely = self._sieve[self._last_bits(seeds)].nonzero()[0]
+        seeds = seeds[likely]
+        lows, highs = self._seeds.searchsorted(seeds), self._seeds.searchsorted(seeds, "right")
         covered = [0] * len(self._names)  # For each work, the text's first token not yet in a run.
-        for at in map(int, np.flatnonzero(highs > lows)):
+        for hit in (highs > lows).nonzero()[0]:
+            at, low = int(likely[hit]), lows[hit]
             best: dict[int, _Run] = {}
-            places = self._positions[lows[at] : min(highs[at], lows[at] + _MOST_PLACES)]
-            for place in places.tolist():
+            for place in self._positions[low : min(highs[hit], low + _MOST_PLACES)].tolist():
                 work = bisect_right(self._bounds, place) - 1
                 if at >= covered[work] and place + self._rule.seed <= self._bounds[work + 1]:
                     run = self._grow(tokens.codes, at, covered[work], place, work)

@@ -1,14 +1,15 @@
 """Reading writers' files as prose. docs/inputs.md says what is read and what is left out."""
 
+import codecs
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from samehand.errors import InputError
 from samehand.text import limits
 from samehand.text.assembly import assemble
-from samehand.text.decoding import decode, read_bytes, read_stream
+from samehand.text.decoding import decode, plain_opening, read_bytes, read_stream
 from samehand.text.document import Document, Extract
 from samehand.text.folders import find_files
 from samehand.text.formats import json_lines, kinds, plain
@@ -16,6 +17,7 @@ from samehand.text.formats import json_lines, kinds, plain
 __all__ = ["Reading", "find_files", "read_all", "read_each", "read_file", "read_string"]
 
 STANDARD_INPUT = "<stdin>"
+_LONG_FILE_BYTES = 250_000
 _TEXT_FIELDS = ("text", "content", "body", "prose", "output", "completion", "response")
 
 
@@ -73,16 +75,31 @@ def read_each(path: Path) -> Iterator[Document | tuple[str, str]]:
     try:
         if name == STANDARD_INPUT:
             data = read_stream(sys.stdin.buffer, name)
+        elif copy := _long_json_lines(path):
+            yield from _records(json_lines.numbered_lines_of(copy), name)
+            return
         else:
             packed = kinds.BY_SUFFIX.get(suffix) in ("package", "pdf")
             data = read_bytes(path, limits.PACKAGE_BYTES if packed else limits.TEXT_BYTES)
         kind = kinds.kind_of(data, suffix, name)
-        if kind == "json_lines" or (kind is None and data.lstrip().startswith(b'{"')):
-            yield from _records(decode(data, name), name)
+        if _is_json_lines(data, kind):
+            yield from _records(json_lines.numbered_lines(decode(data, name), name), name)
         else:
             yield _document(_extract(data, kind, name), name)
     except InputError as error:
         yield name, str(error)
+
+
+def _is_json_lines(data: bytes, kind: str | None) -> bool:
+    return kind == "json_lines" or (kind is None and data.lstrip().startswith(b'{"'))
+
+
+def _long_json_lines(path: Path) -> IO[str] | None:
+    opening = plain_opening(path, _LONG_FILE_BYTES)
+    if opening and opening.removeprefix(codecs.BOM_UTF8).lstrip().startswith((b"{", b'"')):
+        kind = kinds.kind_of(opening, path.suffix.lower(), str(path))
+        return json_lines.snapshot(path) if _is_json_lines(opening, kind) else None
+    return None
 
 
 def _extract(data: bytes, kind: str | None, name: str) -> Extract:
@@ -139,22 +156,23 @@ def _document(extract: Extract, name: str) -> Document:
     raise InputError(f"{name} is empty of prose. Code, tables and pictures are not read.")
 
 
-def _records(text: str, name: str) -> Iterator[Document | tuple[str, str]]:
-    names: set[str] = set()
-    for number, line in json_lines.numbered_lines(text, name):
+def _records(lines: Iterable[tuple[int, str]], name: str) -> Iterator[Document | tuple[str, str]]:
+    ids: set[str] = set()
+    number = 0
+    for number, line in lines:
         where = f"{name}, line {number}"
         label = f"{name}:{number}"
         try:
             fields = _fields(json_lines.parse_line(line, where))
-            if "id" in fields and f"{name}#{fields['id']}" not in names:
+            if "id" in fields and fields["id"] not in ids:
+                ids.add(fields["id"])
                 label = f"{name}#{fields['id']}"
             found = read_string(_text_of(fields, where), where)
             title, author = fields.get("title", found.title), fields.get("author", found.author)
             yield Document(label, found.prose, title, author, ((0, number),))
         except InputError as error:
             yield label, str(error)
-        names.add(label)
-    if not names:
+    if not number:
         raise InputError(f'{name} is empty. Each line should be like {{"text": "..."}}.')
 
 

@@ -27,7 +27,7 @@ OLD_OFFICE_MARK = b"\xd0\xcf\x11\xe0"
 
 _PICTURE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*|RIFF....WEBP", re.S)
 _HTML = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body)\b", re.I)
-_MARKDOWN = re.compile(r"\A\s*+(?:---|\+\+\+)\r?\n[\w-]+ *[:=]|^```|\A\s*+# \S", re.M)
+_MARKDOWN_OPENING = re.compile(r"\s*+(?:(?:---|\+\+\+)\r?\n[\w-]+ *[:=]|# \S)")
 
 
 def kind_of(data: bytes, suffix: str, name: str) -> str | None:
@@ -59,7 +59,8 @@ def kind_of(data: bytes, suffix: str, name: str) -> str | None:
 def kind_of_text(text: str) -> str:
     if _HTML.match(text):
         return "html"
-    return "markdown" if _MARKDOWN.search(text) else "plain"
+    has_code = text.startswith("```") or "\n```" in text
+    return "markdown" if has_code or _MARKDOWN_OPENING.match(text) else "plain"
 
 
 def refuse_encrypted_office(data: bytes, name: str) -> None:

@@ -23,9 +23,11 @@ def extract(text: str, name: str) -> Extract:
 
 
 def split_lines(text: str, name: str) -> list[str]:
-    if max(map(text.count, "\r\n\x85\u2028\u2029\f")) > limits.LINES:
+    if len(text) > limits.LINES and max(map(text.count, "\r\n\x85\u2028\u2029\f")) > limits.LINES:
         raise limits.too_many(name, limits.LINES, "lines")
-    return _NEWLINE.split(text)
+    if "\r" in text or "\x85" in text or "\u2028" in text:
+        return _NEWLINE.split(text)
+    return text.split("\n")
 
 
 def _pages(lines: list[Line]) -> list[list[Line]]:
