@@ -121,6 +121,18 @@ def test_https_goes_through_a_proxys_tunnel_which_sees_no_key(tmp_path, monkeypa
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert.pem"))
     assert asyncio.run(run()).text == "Yes"
     assert (heard[0].split()[0], KEY in heard[0]) == ("CONNECT", False)
+    assert "Proxy-Authorization: Basic bWU6cHc=" in heard[0]
+    assert "Proxy-Authorization" not in private_api.requests[0].headers
+
+
+def test_a_plain_proxy_gets_its_password_beside_the_key(tmp_path, monkeypatch):
+    monkeypatch.setenv("MOCK_KEY", KEY)
+    with MockApi() as api, MockApi() as proxy:
+        set_proxy(monkeypatch, "http", proxy.root.replace("//", "//me:p%40w@"))
+        ask_one(mock_asker(tmp_path, api, route={"key_env": "MOCK_KEY"}))
+    headers = proxy.requests[0].headers
+    assert headers["Proxy-Authorization"] == "Basic bWU6cEB3"
+    assert headers["Authorization"] == f"Bearer {KEY}"
 
 
 @pytest.mark.parametrize("scheme", ["http", "socks5", "nonsense"])

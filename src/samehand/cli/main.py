@@ -1,5 +1,7 @@
 """The samehand command. A subcommand's module is imported only when it runs."""
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -42,6 +44,7 @@ SECTIONS = {
 _SUMMARIES = {name: text for section in SECTIONS.values() for name, text in section.items()}
 _EXIT_CODES = {InputError: 2, NoVerdictError: 3, WaitingError: 4}
 _INTERRUPTED = 130
+_COLLECT_AFTER = 10_000  # new objects; Python's own figure is 700 or 2,000
 
 
 class _Samehand(click.Group):
@@ -93,6 +96,9 @@ def samehand() -> None:
 def main() -> None:
     # The arrays are small, so BLAS threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many lasting objects, and calls few cycles: the collector would find little.
+    gc.set_threshold(_COLLECT_AFTER)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         # A legacy code page cannot hold the prose that is printed.
         if isinstance(stream, io.TextIOWrapper):

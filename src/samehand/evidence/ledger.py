@@ -4,7 +4,6 @@ Records are only ever added. Each is committed before its answer is used, and th
 requests are stored once however many records share them. Reading creates no file.
 """
 
-import functools
 import hashlib
 import json
 import secrets
@@ -18,7 +17,7 @@ from typing import Any, NamedTuple, Self
 
 from samehand.errors import InputError, NoVerdictError, SamehandError
 from samehand.evidence.files import refuse_newer
-from samehand.evidence.records import canonical, digest_of_canonical, dump_around
+from samehand.evidence.records import canonical_bytes, digest
 
 # Step N takes a ledger from schema N to N + 1. A released step never changes.
 _MIGRATIONS = (
@@ -34,9 +33,19 @@ _MIGRATIONS = (
 SCHEMA = len(_MIGRATIONS)
 _APPLICATION_ID = int.from_bytes(b"same")
 _SHARED_PARTS = ("prefix", "prompt", "form", "tools", "settings")
+_RECENT_PARTS = 32
 _PATIENCE = 60  # seconds to wait for another process's write
 
 Record = dict[str, Any]
+
+
+class Entry(NamedTuple):
+    """A record, and what it is looked up by."""
+
+    record: Record
+    question: str
+    endpoint: str
+    version: str | None
 
 
 class Packet(NamedTuple):
@@ -50,6 +59,7 @@ class Ledger:
     def __init__(self, path: Path) -> None:
         self.path = Path(path)
         self._connection: sqlite3.Connection | None = None
+        self._recent_parts: dict[str | bytes, int] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -61,6 +71,7 @@ class Ledger:
         if self._connection is not None:
             self._close()
             self._connection = None
+            self._recent_parts.clear()
 
     def get(self, record_id: str) -> Record | None:
         """The record with its whole request and raw reply. Its digest is its id."""
@@ -93,19 +104,24 @@ class Ledger:
         )
         return str(rows[0][0]) if rows else None
 
-    def add(self, record: Record, *, question: str, endpoint: str, version: str | None) -> str:
-        def with_prefix(prefix: str) -> str:
-            return canonical({**record, "request": {**record["request"], "prefix": prefix}})
-
-        record_id = digest_of_canonical(dump_around(record["request"]["prefix"], with_prefix))
-        keys = bytes.fromhex(record_id), bytes.fromhex(question), bytes.fromhex(endpoint)[:8]
+    def add_all(self, entries: Sequence[Entry]) -> list[str]:
+        """The ids of the records, which are committed all together or not at all."""
+        ids = [digest(entry.record) for entry in entries]
         with self._writing() as database:
-            stored = _storable({**record, "request": _split(database, record["request"])})
-            database.execute(
-                "INSERT OR IGNORE INTO records VALUES (NULL, ?, ?, ?, ?, ?)",
-                (*keys, version, stored),
-            )
-        return record_id
+            rows = [
+                (
+                    bytes.fromhex(record_id),
+                    bytes.fromhex(question),
+                    bytes.fromhex(endpoint)[:8],
+                    version,
+                    _storable({**record, "request": self._split(database, record["request"])}),
+                )
+                for record_id, (record, question, endpoint, version) in zip(
+                    ids, entries, strict=True
+                )
+            ]
+            database.executemany("INSERT OR IGNORE INTO records VALUES (NULL, ?, ?, ?, ?, ?)", rows)
+        return ids
 
     def leave_packet(self, question: str, request: Record) -> None:
         """Keep a question for an answer from outside, under an id that says nothing of it."""
@@ -116,7 +132,7 @@ class Ledger:
                 (
                     secrets.token_hex(6),
                     bytes.fromhex(question),
-                    _storable(_split(database, request)),
+                    _storable(self._split(database, request)),
                 ),
             )
 
@@ -144,6 +160,25 @@ class Ledger:
         record: Record = json.loads(text)
         return {**record, "request": self._join(record["request"])}
 
+    def _split(self, database: sqlite3.Connection, request: Mapping[str, Any]) -> Record:
+        """The request with each long part replaced by its row in `parts`."""
+        recent = self._recent_parts
+
+        def part(value: Any) -> int:
+            name = value if isinstance(value, str) else canonical_bytes(value)
+            recent[name] = recent.pop(name, 0) or _store_part(database, value)
+            if len(recent) > _RECENT_PARTS:
+                del recent[next(iter(recent))]
+            return recent[name]
+
+        split = {
+            **request,
+            **{name: part(request[name]) for name in _SHARED_PARTS if name in request},
+        }
+        if "turns" in request:
+            split["turns"] = [part(turn) for turn in request["turns"]]
+        return split
+
     def _join(self, request: Record) -> Record:
         def part(number: int) -> Any:
             return json.loads(self._read("SELECT json FROM parts WHERE part = ?", number)[0][0])
@@ -167,8 +202,11 @@ class Ledger:
             with self._open() as database:
                 database.execute("BEGIN IMMEDIATE")
                 yield database
-        except (sqlite3.Error, OSError) as error:
-            raise self._explain(error) from error
+        except BaseException as error:
+            self._recent_parts.clear()  # some may have been rolled back
+            if isinstance(error, sqlite3.Error | OSError):
+                raise self._explain(error) from error
+            raise
 
     def _open(self) -> sqlite3.Connection:
         if self._connection is None:
@@ -242,28 +280,12 @@ def _switch_to_write_ahead_log(database: sqlite3.Connection) -> None:
 
 
 def _storable(value: Any) -> str:
-    return canonical(value).encode("utf-8", "backslashreplace").decode("utf-8")
+    return canonical_bytes(value, "backslashreplace").decode("utf-8")
 
 
-def _hashed(value: Any) -> tuple[str, bytes]:
+def _store_part(database: sqlite3.Connection, value: Any) -> int:
     text = _storable(value)
-    return text, hashlib.sha256(text.encode("utf-8")).digest()
-
-
-_hashed_text = functools.lru_cache(maxsize=32)(_hashed)
-
-
-def _split(database: sqlite3.Connection, request: Mapping[str, Any]) -> Record:
-    """The request with each long part replaced by its row in `parts`."""
-
-    def part(value: Any) -> int:
-        text, key = _hashed_text(value) if isinstance(value, str) else _hashed(value)
-        if row := database.execute("SELECT part FROM parts WHERE hash = ?", (key,)).fetchone():
-            return int(row[0])
-        added = database.execute("INSERT INTO parts VALUES (NULL, ?, ?)", (key, text))
-        return added.lastrowid or 0
-
-    split = {**request, **{name: part(request[name]) for name in _SHARED_PARTS if name in request}}
-    if "turns" in request:
-        split["turns"] = [part(turn) for turn in request["turns"]]
-    return split
+    key = hashlib.sha256(text.encode("utf-8")).digest()
+    if row := database.execute("SELECT part FROM parts WHERE hash = ?", (key,)).fetchone():
+        return int(row[0])
+    return database.execute("INSERT INTO parts VALUES (NULL, ?, ?)", (key, text)).lastrowid or 0

@@ -1,36 +1,46 @@
 """A record is a JSON value, named by the hash of its canonical form."""
 
-import functools
 import hashlib
 import json
-import secrets
-from collections.abc import Callable
 from typing import Any
+
+import orjson
 
 _ENCODER = json.JSONEncoder(
     ensure_ascii=False, allow_nan=False, sort_keys=True, separators=(",", ":")
 )
-_MARK = secrets.token_hex(16)
-_spelt = functools.lru_cache(maxsize=16)(_ENCODER.encode)
+_SPELT_ALIKE = frozenset((str, int, bool, type(None)))
 
 
 def canonical(value: Any) -> str:
     """One spelling for each JSON value. Record ids depend on it, so it can never change."""
-    return _ENCODER.encode(value)
+    return canonical_bytes(value).decode("utf-8", "surrogatepass")
 
 
-def dump_around(shared: str, dump: Callable[[str], str]) -> str:
-    """`dump(shared)`, for a long text that call after call repeats, and that is escaped once.
+def canonical_bytes(value: Any, errors: str = "surrogatepass") -> bytes:
+    """In UTF-8. `errors` says what becomes of half a surrogate pair."""
+    try:
+        quick = orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
+        if _is_spelt_alike(value):
+            return quick
+    except TypeError:
+        pass
+    return _ENCODER.encode(value).encode("utf-8", errors)
 
-    `dump` gives JSON that holds its argument, whole or as part of a string.
-    """
-    return dump(_MARK).replace(_MARK, _spelt(shared)[1:-1])
+
+def _is_spelt_alike(value: Any) -> bool:
+    """The standard library sets the spelling. orjson differs on exponents, and takes more types."""
+    kind = type(value)
+    if kind is float:
+        return bool(1e-4 <= abs(value) < 1e15 or value == 0)
+    if kind not in (dict, list, tuple):
+        return kind in _SPELT_ALIKE
+    for item in value.values() if kind is dict else value:
+        if type(item) not in _SPELT_ALIKE and not _is_spelt_alike(item):
+            return False
+    return True
 
 
 def digest(value: Any) -> str:
     """The SHA-256 of a JSON value, in hex, whatever the order of its keys."""
-    return digest_of_canonical(canonical(value))
-
-
-def digest_of_canonical(text: str) -> str:
-    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()
+    return hashlib.sha256(canonical_bytes(value)).hexdigest()

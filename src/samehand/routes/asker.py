@@ -1,7 +1,7 @@
 """The one way to ask a model, whatever the route: from the ledger if it can, else once."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from types import MappingProxyType
@@ -14,6 +14,7 @@ from samehand.routes import calls, probing, tokens
 from samehand.routes.bodies import USUAL_CAP
 from samehand.routes.budget import Budget, least_cap
 from samehand.routes.caller import Caller, Shared, require_price, transport_of
+from samehand.routes.commits import Commits
 from samehand.routes.config import ModelConfig, RouteConfig
 from samehand.routes.prices import tariff_of
 from samehand.routes.progress import Progress
@@ -54,6 +55,7 @@ class Asker:
         self._shows_progress = progress
         self._shared = Shared(
             self._ledger,
+            Commits(self._ledger),
             Claims(self._ledger.path),
             Slots(concurrency),
             None if budget is None else Budget(budget),
@@ -71,6 +73,7 @@ class Asker:
 
     async def __aexit__(self, *_: object) -> None:
         self._shared.is_closed = True
+        self._shared.commits.flush()
         await self._progress.stop()
         for transport in self._shared.transports.values():
             await transport.close()
@@ -121,7 +124,12 @@ class Asker:
         Memory then does not grow with the queue. `work` must not call `each` itself.
         """
         at_once = self._targets.find(spec).route.config.concurrency or self._shared.concurrency
-        gate = self._gates.setdefault(spec, asyncio.Semaphore(2 * max(at_once or 0, 32)))
+        gate = self._gates.get(spec) or self._gates.setdefault(
+            spec, asyncio.Semaphore(2 * max(at_once or 0, 32))
+        )
+        if isinstance(items, Sequence) and len(items) == 1:
+            async with gate:
+                return [await work(items[0])]
         results: list[Any] = []
 
         async def run(place: int, item: Item) -> None:

@@ -5,7 +5,8 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from samehand.evidence.records import dump_around
+import orjson
+
 from samehand.routes.calls import text_digest
 from samehand.routes.faults import TOO_LONG
 from samehand.routes.question import Question, Turn
@@ -63,17 +64,16 @@ class Dialect:
 
 
 def request_body(target: Target, dialect: Dialect, question: Question, cap: int) -> bytes:
-    def dump(prefix: str) -> str:
-        return json.dumps(_body(target, dialect, question, prefix, cap), ensure_ascii=False)
+    body = _body(target, dialect, question, cap)
+    try:
+        return orjson.dumps(body)
+    except TypeError:  # such as half a surrogate pair
+        return json.dumps(body, ensure_ascii=False).encode("utf-8", "replace")
 
-    return dump_around(question.prefix, dump).encode("utf-8", "replace")
 
-
-def _body(
-    target: Target, dialect: Dialect, question: Question, prefix: str, cap: int
-) -> dict[str, Any]:
+def _body(target: Target, dialect: Dialect, question: Question, cap: int) -> dict[str, Any]:
     is_anthropic = target.route.wire == "anthropic"
-    messages = [{"role": "user", "content": _opening(question, prefix, dialect)}]
+    messages = [{"role": "user", "content": _opening(question, dialect)}]
     for turn in question.turns:
         messages += [turn.answer.message, *(_blocks if is_anthropic else _tool_messages)(turn)]
     body = {name: value for name, value in target.body.items() if name not in dialect.left_out}
@@ -93,11 +93,11 @@ def _body(
     return body
 
 
-def _opening(question: Question, prefix: str, dialect: Dialect) -> Any:
+def _opening(question: Question, dialect: Dialect) -> Any:
     if not (dialect.marks_cache and question.prefix.strip() and question.prompt.strip()):
-        return prefix + question.prompt
+        return question.prefix + question.prompt
     return [
-        {"type": "text", "text": prefix, "cache_control": {"type": "ephemeral"}},
+        {"type": "text", "text": question.prefix, "cache_control": {"type": "ephemeral"}},
         {"type": "text", "text": question.prompt},
     ]
 

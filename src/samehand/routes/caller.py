@@ -12,6 +12,7 @@ from samehand.evidence.ledger import Ledger
 from samehand.routes import calls, tokens
 from samehand.routes.bodies import USUAL_CAP, Dialect
 from samehand.routes.budget import Budget, least_cap
+from samehand.routes.commits import Commits
 from samehand.routes.prices import Tariff, tariff_of
 from samehand.routes.question import Answer, Cause, Failure, Question
 from samehand.routes.readings import Fault, Reading
@@ -38,6 +39,7 @@ class Shared:
     """What all the models of a run have in common."""
 
     ledger: Ledger
+    commits: Commits
     claims: Claims
     slots: Slots
     budget: Budget | None
@@ -141,8 +143,7 @@ class Caller:
             fault = explained(reading.fault, self._target, tries=tries.made, cap=shown_cap)
             reading = replace(reading, fault=fault)
         cause = reading.fault.cause if reading.fault else None
-        record_id, record = calls.write_call(
-            self._shared.ledger,
+        entry = calls.entry_of(
             key,
             calls.request_of(self._target.endpoint, question),
             attempt.reply,
@@ -151,11 +152,17 @@ class Caller:
             settled=wait is None and cause in (None, Cause.REFUSED, Cause.CUT_OFF),
             sent=attempt.sent,
         )
+        # What a fault stops must stop at once, so it waits for no others.
+        record_id = await self._shared.commits.add(
+            entry,
+            took=time.monotonic() - started,
+            expected=1 if reading.fault else self._shared.slots.flying,
+        )
         if wait is not None:
             return wait
         if reading.fault:
             self._give_up(reading.fault, record_id)
-        return calls.result_of(record_id, record, reading, reused=False)
+        return calls.result_of(record_id, entry.record, reading, reused=False)
 
     async def _pay(
         self, question: Question, dialect: Dialect, cap: int, tries: Tries

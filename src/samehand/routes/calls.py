@@ -6,7 +6,7 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
 
-from samehand.evidence.ledger import Ledger, Record
+from samehand.evidence.ledger import Entry, Record
 from samehand.evidence.records import digest
 from samehand.routes.question import Answer, Cause, Endpoint, Failure, Question, Usage
 from samehand.routes.readings import Reading, split_reasoning
@@ -59,8 +59,7 @@ def question_key(request: Mapping[str, Any]) -> str:
     return digest({**asked, "prefix": text_digest(request["prefix"])})
 
 
-def write_call(
-    ledger: Ledger,
+def entry_of(
     question: str,
     request: Record,
     reply: Record,
@@ -69,7 +68,7 @@ def write_call(
     cost: float | None = None,
     settled: bool = False,
     sent: Record | None = None,
-) -> tuple[str, Record]:
+) -> Entry:
     """`settled` says that this is the question's result, never to be paid for again."""
     fault = reading.fault
     record = {
@@ -91,7 +90,7 @@ def write_call(
     }
     endpoint = digest({name: request[name] for name in ("route", "model", "settings")})
     version = None if fault else reading.model_version
-    return ledger.add(record, question=question, endpoint=endpoint, version=version), record
+    return Entry(record, question, endpoint, version)
 
 
 def reading_of(record: Mapping[str, Any]) -> Reading:

@@ -27,6 +27,24 @@ class TooLargeError(httpx2.TransportError):
         super().__init__(f"a reply of over {MOST_REPLY_BYTES >> 20} MB")
 
 
+class _WholeResponse(httpx2.Response):
+    """aiohttp has read and unpacked the body, which httpx2 would do again."""
+
+    def __init__(self, reply: aiohttp.ClientResponse, body: bytes, request: httpx2.Request) -> None:
+        headers = httpx2.Headers(reply.raw_headers, encoding="iso-8859-1")
+        stream = httpx2.ByteStream(body)
+        super().__init__(reply.status, headers=headers, stream=stream, request=request)
+        self._body = body
+        self.is_closed = self.is_stream_consumed = True
+
+    @property
+    def content(self) -> bytes:
+        return self._body
+
+    async def aread(self) -> bytes:
+        return self._body
+
+
 class HttpClient(httpx2.AsyncClient):
     """For one address. `rule` turns the SDK's headers into those that are sent."""
 
@@ -69,9 +87,7 @@ class _Aiohttp(httpx2.AsyncBaseTransport):
                 body = await _read(reply.content)
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError) as error:
             raise httpx2.TransportError(str(error), request=request) from error
-        # aiohttp has unpacked the body.
-        headers = [pair for pair in reply.raw_headers if pair[0].lower() != b"content-encoding"]
-        return httpx2.Response(reply.status, headers=headers, content=body, request=request)
+        return _WholeResponse(reply, body, request)
 
     async def aclose(self) -> None:
         await self._session.close()

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from samehand.routes.faults import classify, excerpt
@@ -18,6 +19,7 @@ _FILTERED = re.compile(r"content_filter|refusal|safety|sensitive|recitation|proh
 _BROKEN = {"error", "network_error", "insufficient_system_resource", "aborted", "abort"}
 # What OpenRouter, DeepSeek and Gemini need back in a tool loop.
 _RETURNED = ("tool_calls", "reasoning_content", "reasoning_details", "extra_content")
+_DECODER = json.JSONDecoder(parse_constant=lambda _: None)
 
 
 def read_reply(wire: str, status: int, body: str, headers: Mapping[str, str]) -> Reading:
@@ -33,12 +35,13 @@ def read_reply(wire: str, status: int, body: str, headers: Mapping[str, str]) ->
         reading, finish, error = Reading(_garbled(body)), None, None
     if error := reply.get("error") or error or (reply if status != 200 else None):
         return replace(reading, fault=classify(status, error, headers))
-    return reading if reading.fault else replace(reading, fault=_unfinished(reading, finish))
+    fault = None if reading.fault else _unfinished(reading, finish)
+    return replace(reading, fault=fault) if fault else reading
 
 
 def _parse(body: str) -> Any:
     is_stream = body.lstrip().startswith(("data:", ":", "event:"))
-    reply = assemble(body) if is_stream else json.loads(body, parse_constant=lambda _: None)
+    reply = assemble(body) if is_stream else _DECODER.decode(body)
     return reply[0] if isinstance(reply, list) else reply  # Gemini wraps its errors in a list
 
 
@@ -66,14 +69,15 @@ def _unfinished(reading: Reading, finish: Any) -> Fault | None:
 
 def _completion(reply: dict[str, Any]) -> tuple[Reading, Any, Any]:
     usage = reply.get("usage") or {}
-    counted = Reading(
+    reading_with = partial(
+        Reading,
         served_by=_label(reply.get("provider")),
         model_version=_label(reply.get("model")),
         tokens=_completion_tokens(usage),
         cost=_cost(usage),
     )
     if not reply.get("choices"):
-        return replace(counted, fault=_garbled(json.dumps(reply, ensure_ascii=False))), None, None
+        return reading_with(fault=_garbled(json.dumps(reply, ensure_ascii=False))), None, None
     choice = reply["choices"][0]
     message = choice.get("message") or {}
     content = message.get("content") or ""
@@ -85,8 +89,7 @@ def _completion(reply: dict[str, Any]) -> tuple[Reading, Any, Any]:
         for call in message.get("tool_calls") or ()
     )
     returned = {name: message[name] for name in _RETURNED if message.get(name)}
-    reading = replace(
-        counted,
+    reading = reading_with(
         text=text,
         reasoning=_whole("\n\n".join(part for part in thoughts if isinstance(part, str) and part)),
         tool_calls=calls,

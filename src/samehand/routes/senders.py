@@ -43,7 +43,7 @@ async def send_http(
     reading = read_reply(route.wire, *response)
     if reading.fault is None or reading.fault.cause in (Cause.CUT_OFF, Cause.EMPTY):
         fault = _truncated(target, question, reading) or _strayed(target, reading)
-        reading = replace(reading, fault=fault or reading.fault)
+        reading = replace(reading, fault=fault) if fault else reading
     reading = replace(reading, served_by=reading.served_by or urlsplit(route.url).netloc)
     is_page = response.status != 200 or response.body.lstrip().startswith("<")
     body = response.body[:_KEPT_OF_AN_ERROR] if is_page else response.body

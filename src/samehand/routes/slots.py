@@ -49,6 +49,10 @@ class Slots:
         self._lanes: list[Lane] = []
         self._is_due = False
 
+    @property
+    def flying(self) -> int:
+        return sum(lane.flying for lane in self._lanes)
+
     def lane(self, route: str, ceiling: int) -> Lane:
         lane = Lane(self._limits.setdefault(route, Limit(ceiling, ceiling)))
         lane.limit.lanes.append(lane)

@@ -24,8 +24,8 @@ _SHORTEST_REAL_KEY = 10
 # The SDKs add facts about the machine, and headers from variables meant for another host.
 _KEPT_HEADERS = {"accept", "anthropic-version", "content-type"}
 _ACCOUNT_HEADERS = {"openai-organization", "openai-project"}
-# For each of these that is left out, the SDKs make a deep copy of its default.
-_OPTIONS = {"headers": {}, "params": {}, "max_retries": 0, "timeout": None}
+# For each of these that is left out, the SDKs copy a default or draw a number. None is sent.
+_OPTIONS = {"headers": {}, "params": {}, "max_retries": 0, "timeout": None, "idempotency_key": ""}
 
 
 class Response(NamedTuple):
@@ -43,8 +43,8 @@ class _BuildsOnce:
     _first: tuple[str, httpx2.Request] | None = None
 
     def _build_request(self, options: Any, *args: Any, **more: Any) -> Any:
-        address, body = getattr(options, "url", None), getattr(options, "content", None)
-        is_plain = address and isinstance(body, bytes)
+        address, body = getattr(options, "url", ""), getattr(options, "content", b"")
+        is_plain = address and body and isinstance(body, bytes)
         if is_plain and self._first and self._first[0] == address:
             first = self._first[1]
             return httpx2.Request(

@@ -49,9 +49,12 @@ async def each_draft(
         nonlocal due
         for place, draft in numbered:
             ready[place] = unread(draft) if isinstance(draft, Score) else await work(draft)
+            # Each pause lets the freed slots be filled first, and Ctrl-C be heard.
+            await asyncio.sleep(0)
             while due in ready:
                 deliver(ready.pop(due))
                 due += 1
+            await asyncio.sleep(0)
 
     await asyncio.gather(*(worker() for _ in range(_IN_FLIGHT)))
 

@@ -2,8 +2,9 @@
 
 import asyncio
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Mapping, Sequence
 from itertools import accumulate
+from typing import TypeVar
 
 from samehand.errors import InputError
 from samehand.judges.panel import Panel, Reading, Seat
@@ -19,16 +20,23 @@ from samehand.voice.copying import check_copying
 from samehand.voice.results import JudgeScore, Score, Window
 from samehand.voice.workshop import Workshop
 
+Result = TypeVar("Result")
+
 SHORTEST_WORDS = 25
 WELL_UNDER = 0.6
+
+
+async def _all(work: Sequence[Awaitable[Result]]) -> list[Result]:
+    """Like gather. Most panels have one judge and one draw, which need no task of their own."""
+    return [await work[0]] if len(work) == 1 else await asyncio.gather(*work)
 
 
 async def read_with(
     seat: Seat, reference: Reference, texts: Sequence[str], run: str = ""
 ) -> list[Reading]:
     judge = seat.stand_in or seat.judge
-    draws = await asyncio.gather(
-        *(judge.judge(reference, texts, draw=draw, run=run) for draw in range(seat.repeats))
+    draws = await _all(
+        [judge.judge(reference, texts, draw=draw, run=run) for draw in range(seat.repeats)]
     )
     return [Reading(tuple(each)) for each in zip(*draws, strict=True)]
 
@@ -67,11 +75,11 @@ class Scorer:
         spans = windows(prose, voice.lang, voice.window)
         texts = self._window_texts(prose, spans)
         seats = self.panel.seats
-        heard = await asyncio.gather(
-            *(
+        heard = await _all(
+            [
                 read_with(seat, copying.reference, texts, self.runs.get(seat.name, ""))
                 for seat in seats
-            )
+            ]
         )
         judges = {
             seat.name: self._summary(seat, readings, copying.reference, prose)

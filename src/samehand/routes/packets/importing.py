@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from samehand.evidence.ledger import Ledger, Packet
-from samehand.routes.calls import write_call
+from samehand.routes.calls import entry_of
 from samehand.routes.packets import forms
 from samehand.routes.packets.answer_files import Found, Problem, find_answers
 from samehand.routes.packets.sheets import Sheet, answers_on_record, open_sheets, sheet_of
@@ -72,8 +72,7 @@ def _record(ledger: Ledger, packet: Packet, written: str) -> str:
     sheet = sheet_of(packet)
     text = forms.completed(sheet.form, written.encode("utf-8", "replace").decode("utf-8"))
     reply = {"wire": "outside", "body": written, "text": text}
-    write_call(
-        ledger,
+    entry = entry_of(
         packet.question,
         packet.request,
         reply,
@@ -81,4 +80,5 @@ def _record(ledger: Ledger, packet: Packet, written: str) -> str:
         settled=True,
         sent={"packet": packet.id},
     )
+    ledger.add_all([entry])
     return split_reasoning(text)[0]
