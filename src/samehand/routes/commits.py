@@ -10,7 +10,7 @@ from samehand.evidence.ledger import Entry, Ledger
 
 _PATIENCE = 0.02  # of the time that the call took
 _LONGEST_WAIT = 0.02  # seconds
-_LARGEST_GROUP = 8
+_LARGEST_GROUP = 12
 
 
 class Commits:

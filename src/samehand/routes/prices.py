@@ -2,7 +2,8 @@
 
 import functools
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -12,6 +13,7 @@ from samehand.routes.readings import Tokens
 from samehand.routes.targets import Target
 
 _MILLION = 1_000_000
+_RATES = ("input_mtok", "cache_read_mtok", "cache_write_mtok", "output_mtok", "requests_kcount")
 _CACHE_WRITE = 1.25  # times the input price, for Anthropic's five-minute cache
 
 
@@ -38,29 +40,39 @@ class OwnPrice:
 class ListPrice:
     model: Any  # genai_prices.types.ModelInfo
     source = "list"
+    _known: dict[int, tuple[Any, dict[str, Any]]] = field(
+        default_factory=dict, compare=False, repr=False
+    )
+
+    def _rates(self, moment: datetime) -> Mapping[str, Any]:
+        """Looked up once for each set of prices, as the list is slow to say that it lacks one."""
+        prices = self.model.get_prices(moment)
+        if id(prices) not in self._known:
+            self._known[id(prices)] = prices, {name: getattr(prices, name, None) for name in _RATES}
+        return self._known[id(prices)][1]
 
     def cost(self, tokens: Tokens) -> float | None:
         if tokens.input is None or tokens.output is None:
             return None
-        return _total(self.model.get_prices(datetime.now(UTC)), tokens)
+        return _total(self._rates(datetime.now(UTC)), tokens)
 
     def most(self, sent: int, written: int) -> float:
         """At the dearest rate that can apply while the call is out: some change by the hour."""
         now = datetime.now(UTC)
         extremes = Tokens(sent, written), Tokens(sent, written, cache_write=sent)
         return max(
-            _total(self.model.get_prices(moment), tokens)
+            _total(self._rates(moment), tokens)
             for moment in (now, now + timedelta(hours=1))
             for tokens in extremes
         )
 
 
-def _total(rates: Any, tokens: Tokens) -> float:
+def _total(rates: Mapping[str, Any], tokens: Tokens) -> float:
     """The list's own sum handles audio and images too, and is a tenth of a call's CPU."""
     sent = tokens.input or 0
 
     def rate(name: str, otherwise: float = 0) -> float:
-        price: Any = getattr(rates, name, None)
+        price: Any = rates[name]
         if hasattr(price, "tiers"):
             reached = [tier.price for tier in price.tiers if sent > tier.start]
             price = reached[-1] if reached else price.base

@@ -35,6 +35,10 @@ def _size(text: str) -> Size:
 
 
 def input_size(question: Question) -> Size:
+    if not question.tools and not question.turns:
+        shared, own = _size(question.prefix), _size(question.prompt)
+        most = shared.most + own.most + _CHAT_FRAME
+        return Size(shared.least + own.least, shared.likely + own.likely, most)
     results = [result.content for turn in question.turns for result in turn.results]
     texts = [question.prefix, question.prompt, *results]
     least, likely, most = map(sum, zip(*map(_size, texts), strict=True))
