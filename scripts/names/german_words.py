@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter, defaultdict
 
-from training_texts import TEST_AUTHORS
+from training_texts import UNCOUNTED
 
 WORD = re.compile(r"[^\W\d_]+")
 CASES = ("lemma", "nominativ", "genitiv", "dativ", "akkusativ")
@@ -34,8 +34,8 @@ def _sort(parts, gender):
 
 
 def read_novels(folder):
-    """The novels of each author who is not kept for the test. Files are named author_title.txt."""
-    held_out = {author.split("-")[-1] for author in TEST_AUTHORS["de"]}
+    """The novels of each author who is counted. Files are named author_title.txt."""
+    held_out = {author.split("-")[-1] for author in UNCOUNTED["de"]}
     works = defaultdict(list)
     for path in sorted(folder.glob("*_*.txt")):
         if (author := path.stem.split("_")[0]) not in held_out:

@@ -13,10 +13,9 @@ from collections import Counter
 from pathlib import Path
 
 import jieba
-from training_texts import DATA
+from prose import DATA
 
 from samehand.text.names.chinese_forms import is_surname
-from samehand.text.names.chinese_script import word_data
 
 
 def log_odds(foreign, native):
@@ -36,7 +35,6 @@ def main():
     native = {w for w, _, tag in entries if tag == "nrfg" and len(w) < 4 and is_surname(w[0])}
     native |= {name[1:] for name in native if len(name) == 3} | set(ancient.split()[::20])
     foreign = {w for w, _, tag in entries if tag == "nrt" and len(w) > 2}
-    foreign -= word_data()["plain"]
     odds = {
         "first": log_odds((n[0] for n in foreign), (n[0] for n in native)),
         "later": log_odds("".join(n[1:] for n in foreign), "".join(n[1:] for n in native)),

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from samehand.text.names import build_name_map, find_names, transpose
+from samehand.text.names import NameMap, build_name_map, find_names, transpose
 
 ENGLISH = [
     "[Will] laughed. Will you go? I will, said [Will].",
@@ -77,3 +77,23 @@ def test_a_name_that_is_also_a_word_is_listed_for_review():
     assert [(each.text, each.start, each.changed) for each in result.unsure] == [
         ("Will", 33, False)
     ]
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["老{}来了。", "我去找小{}商量。", "{}先生也来了。", "阿{}笑道：“好。”", "这事{}总知道。"],
+)
+def test_a_common_surname_is_found_in_each_form_of_address(form):
+    surnames = "王李刘陈杨赵吴徐朱郭郑宋韩冯邓曹"
+    found = ("".join(m.text for m in find_names(form.format(s), "zh")) for s in surnames)
+    assert [s for s, name in zip(surnames, found, strict=True) if s not in name] == []
+
+
+def test_a_longer_name_wins_over_a_listed_part_of_it():
+    name_map = NameMap(people={"志远": ""})
+    assert marked_up("陈志远先生来了。", "zh", name_map) == "[陈志远]先生来了。"
+
+
+def test_a_german_name_may_take_an_article():
+    text = "Er focht wie ein wahrer Herkules, und dachte wie der alte Sokrates."
+    assert [mention.text for mention in find_names(text, "de")] == ["Herkules", "Sokrates"]

@@ -3,15 +3,14 @@
 import json
 import lzma
 from functools import cache
-from typing import Any
 
 from samehand.text.names.lexicon import read_data
 
 
 @cache
-def word_data() -> dict[str, Any]:
-    data: dict[str, Any] = json.loads(lzma.decompress(read_data("zh-words.xz")))
-    return data | {"plain": frozenset(data["plain"])}
+def _tables() -> dict[str, dict[str, str]]:
+    tables: dict[str, dict[str, str]] = json.loads(lzma.decompress(read_data("zh-script.xz")))
+    return tables
 
 
 @cache
@@ -25,7 +24,7 @@ def foreign_odds() -> dict[str, dict[str, int]]:
 def _folding() -> dict[int, str]:
     narrow = {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}
     quotes = dict(zip(map(ord, "「」『』"), "“”‘’", strict=True))
-    simplified = {ord(old): new for old, new in word_data()["simplified"].items()}
+    simplified = {ord(old): new for old, new in _tables()["simplified"].items()}
     surrogates = dict.fromkeys(range(0xD800, 0xE000), "?")
     return narrow | quotes | simplified | surrogates
 
@@ -36,10 +35,10 @@ def fold(text: str) -> str:
 
 
 def is_traditional(text: str) -> bool:
-    data, sample = word_data(), text[:5000]
+    data, sample = _tables(), text[:5000]
     old, new = (sum(map(data[key].__contains__, sample)) for key in ("simplified", "traditional"))
     return bool(old > new)
 
 
 def to_traditional(text: str) -> str:
-    return "".join(word_data()["traditional"].get(character, character) for character in text)
+    return "".join(_tables()["traditional"].get(character, character) for character in text)

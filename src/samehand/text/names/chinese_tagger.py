@@ -1,28 +1,46 @@
-"""A small convolutional tagger that gives each Chinese character its chance of being in a name.
+"""A small convolutional tagger: the chance that each run of Chinese characters is a name.
 
-It reads characters, pairs of characters and jieba's dictionary. scripts/names trains it.
+It reads characters, jieba's dictionary, and how other authors use each pair and triple of
+characters. scripts/names trains it.
 """
 
 import io
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import rjieba
 from numpy.typing import NDArray
 
-from samehand.text.names.chinese_script import fold, word_data
+from samehand.text.names.chinese_script import fold
 from samehand.text.names.lexicon import read_data
 
-PAIR_BUCKETS = 40_009
-DILATIONS = (1, 2, 1, 4)
-# Columns of the result: outside a name, then first and later character of each kind of name.
-TAGS = ("O", "B-person", "I-person", "B-place", "I-place", "B-term", "I-term")
+Integers = NDArray[np.int64]
+Floats = NDArray[np.float32]
+
+DILATIONS = (1, 2, 1, 4, 1)
+LONGEST = 8
+RUN_BUCKETS, PAIR_BUCKETS = 4_194_301, 20_011
+# A run's grade is its spread among authors, plus SPREADS times how often it was part of a name.
+SPREADS, RUN_GRADES = 5, 20
 _PROPER_TAGS = ("nr", "nrt", "nrfg", "ns", "nt", "nz")
-_WORD_TAGS = ("?", "plain", *_PROPER_TAGS, *"nvadmqrpcutfsiljbzxey")
+_WORD_TAGS = ("?", *_PROPER_TAGS, *"nvadmqrpcutfsiljbzxey")
 # A character has one of 12 places in a word: alone, or by position in a word of 2, 3, 4 or more.
 WORD_FEATURES = 12 * len(_WORD_TAGS)
 _CHUNK = 4096
+
+
+class Tags(NamedTuple):
+    """One row for each character."""
+
+    # The chance that a name of each length, from 1, starts here.
+    starts: Floats
+    # The chance that it is in no name, a person's, a place's or a term.
+    kinds: Floats
+    # Its place in a dictionary word, with that word's part of speech.
+    words: Integers
+    # The grades of the pair and the triple that start here.
+    grades: Integers
 
 
 @cache
@@ -36,63 +54,98 @@ def _word_codes(tag: str, length: int) -> list[int]:
     return [12 * _WORD_TAGS.index(known) + place for place in places]
 
 
-def features(text: str) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:
-    """For each character of folded text: its code, its pair with the next, its place in a word."""
-    codes = np.frombuffer(text.encode("utf-32-le"), "<u4").astype(np.int64).clip(0, 0xFFFF)
-    pairs = (codes * 65_599 + np.append(codes[1:], 10)) * 2_654_435 % 4_294_967_291 % PAIR_BUCKETS
-    plain, words = word_data()["plain"], []
-    for word, tag in rjieba.tag(text, False):
-        words += _word_codes("plain" if word in plain else tag, len(word))
-    return codes, pairs, np.array(words, np.int64)
+def words_of(text: str) -> Integers:
+    tagged = rjieba.tag(text, False)
+    return np.array([c for word, tag in tagged for c in _word_codes(tag, len(word))], np.int64)
+
+
+def opens_a_word(words: Integers) -> NDArray[np.bool_]:
+    return np.isin(words % 12, (0, 1, 3, 6, 9))
+
+
+def codes_of(text: str) -> Integers:
+    return np.array(np.frombuffer(text.encode("utf-32-le"), "<u4").clip(0, 0xFFFF), np.int64)
+
+
+def runs_of(codes: Integers) -> Integers:
+    """The buckets of the pair and the triple that start at each character."""
+    pairs = (codes * 65_599 + np.roll(codes, -1)) * 2_654_435 % 4_294_967_291
+    triples = (pairs * 31 + np.roll(codes, -2)) * 2_654_435 % 4_294_967_291
+    return np.stack([pairs, triples], axis=1) % RUN_BUCKETS
+
+
+def inputs_of(runs: Integers, grades: Integers) -> tuple[Integers, Integers]:
+    """The two pairs that a character is in, if they are common, and its five runs' grades."""
+    pairs = np.where(grades[:, 0] % SPREADS > 2, 1 + runs[:, 0] % (PAIR_BUCKETS - 1), 0)
+    covering = [np.roll(grades[:, run], shift) for run in (0, 1) for shift in range(2 + run)]
+    return (
+        np.stack([pairs, np.roll(pairs, 1)], axis=1),
+        np.stack(covering, axis=1) + RUN_GRADES * np.arange(5),
+    )
 
 
 def is_ordinary(word: str) -> bool:
     """Whether the dictionary has it as one word, and not as a name."""
     (first, tag), *_ = rjieba.tag(word := fold(word), False)
-    return bool(first == word and (tag not in _PROPER_TAGS or word in word_data()["plain"]))
+    # The dictionary tags 东西 and 明白 as names, but many authors use them, and not so.
+    naming, spread = divmod(int(weights()["runs"][runs_of(codes_of(word))[0, 0]]), SPREADS)
+    return bool(first == word and (tag not in _PROPER_TAGS or (spread > 2 and naming < 2)))
 
 
 @cache
 def weights() -> dict[str, NDArray[Any]]:
     with np.load(io.BytesIO(read_data("zh-tagger.npz"))) as stored:
         held = {name: stored[name] for name in stored.files}
-    rows = np.zeros(0x10000, np.int64)
-    rows[held.pop("alphabet")] = np.arange(1, len(held["characters"]))
-    for name in ("characters", "pairs"):
-        held[name] = held[name] * held.pop(f"{name}_step")
-    return {name: value.astype(np.float32) for name, value in held.items()} | {"rows": rows}
+    whole = {"rows": np.zeros(0x10000, np.int64), "runs": held.pop("runs")}
+    whole["rows"][held.pop("alphabet")] = np.arange(1, len(held["characters"]))
+    for name in [name for name in held if f"{name}.step" in held]:
+        held[name] = held[name] * held.pop(f"{name}.step")
+    return {name: value.astype(np.float32) for name, value in held.items()} | whole
 
 
-def tag(text: str) -> tuple[NDArray[np.float32], NDArray[np.bool_], NDArray[np.bool_]]:
-    """For each character of folded text: the probabilities of TAGS, whether it opens a word, and
-    whether the dictionary takes that word for a name."""
-    codes, pairs, words = features(f"\n{text}\n")
-    earlier_pairs, margin = np.roll(pairs, 1), sum(DILATIONS)
-    held, parts = weights(), []
+def tag(text: str) -> Tags:
+    """The text must be folded."""
+    held, margin = weights(), sum(DILATIONS) + LONGEST
+    padded = f"\n{text}\n\n"
+    codes, words = codes_of(padded), words_of(padded)
+    runs = runs_of(codes)
+    grades = held["runs"][runs].astype(np.int64)
+    pairs, covering = inputs_of(runs, grades)
+    parts = []
     for start in range(0, len(codes), _CHUNK):
         near = slice(max(0, start - margin), start + _CHUNK + margin)
         inputs = [
             held["characters"][held["rows"][codes[near]]],
-            held["pairs"][pairs[near]],
-            held["pairs"][earlier_pairs[near]],
-            held["words"][words[near]],
+            held["pairs"][pairs[near]].reshape(len(codes[near]), -1),
+            held["words"][words[near]] + held["grades"][covering[near]].sum(axis=1),
         ]
         parts.append(_run(np.concatenate(inputs, axis=1))[start - near.start :][:_CHUNK])
-    opens = np.isin(words[1:] % 12, (0, 1, 3, 6, 9))
-    proper = np.isin(words[1:] // 12, [_WORD_TAGS.index(each) for each in _PROPER_TAGS])
-    return np.concatenate(parts)[1:-1], opens, proper
+    chances = np.concatenate(parts)[1:-2]
+    return Tags(chances[:, :LONGEST], chances[:, LONGEST:], words[1:-2], grades[1:-2])
 
 
-def _run(inputs: NDArray[np.float32]) -> NDArray[np.float32]:
+def _run(inputs: Floats) -> Floats:
     held = weights()
-    state = inputs @ held["entry"] + held["entry_bias"]
+    state = inputs @ held["entry"] + held["entry.bias"]
     for layer, step in enumerate(DILATIONS):
         behind, here, ahead = held[f"layer{layer}"]
-        change = state @ here + held[f"layer{layer}_bias"]
+        change = state @ here + held[f"layer{layer}.bias"]
         change[step:] += state[:-step] @ behind
         change[:-step] += state[step:] @ ahead
         state += np.maximum(change, 0)
-    scores = state @ held["exit"] + held["exit_bias"]
+    scores = state @ held["exit"] + held["exit.bias"]
+    first, last = np.split(scores[:, 4:], 2, axis=1)
+    last = np.pad(last, ((0, LONGEST), (0, 0)))
+    lengths = [
+        np.maximum(first + last[more : more + len(first)] + held["lengths"][more], 0) @ held["span"]
+        for more in range(LONGEST)
+    ]
+    none = np.full(len(first), held["none"])
+    starts = _softmax(np.stack([none, *lengths], axis=1))[:, 1:]
+    return np.concatenate([starts, _softmax(scores[:, :4])], axis=1)
+
+
+def _softmax(scores: Floats) -> Floats:
     odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    shares: NDArray[np.float32] = odds / odds.sum(axis=1, keepdims=True)
+    shares: Floats = odds / odds.sum(axis=1, keepdims=True)
     return shares

@@ -18,13 +18,13 @@ _USUAL_ROLE: dict[Kind, Role] = {"person": "surname", "place": "town", "term": "
 _ONE_CAPITALISED_WORD = re.compile(rf"(?:[OM]')?[{LETTER}]+")
 # In Rio Grande and San Diego, neither word alone is a place, and the second is no person.
 _FOREIGN_PLACE = (
-    r"(?:R[ií]o|San|Santa|São|Los|Las|Sierra|Puerto)\s{1,20}(?:del? )?(?!Claus)[A-Z][a-zà-ÿ]{1,20}"
+    r"(?:R[ií]o|San|Santa|São|Los|Las|Sierra|Puerto)\s{1,20}(?:del? )?"
+    r"(?!Claus|Rican)[A-Z][a-zà-ÿ]{1,20}"
 )
 IS_CHINESE = re.compile(f"[{HAN}]").search
 
 
-def find(texts: Sequence[str], lang: str, name_map: NameMap) -> Findings:
-    """The names in the texts, pooled."""
+def check_language(lang: str, name_map: NameMap) -> None:
     if lang not in LANGUAGES:
         raise InputError(
             f"Names can be transposed in English, Chinese, German and French, not in {lang!r}."
@@ -34,11 +34,14 @@ def find(texts: Sequence[str], lang: str, name_map: NameMap) -> Findings:
             f"The name map is for {name_map.language!r}, but the text is in {lang!r}. "
             "Use a map of the text's language."
         )
-    phrases = _phrases(name_map, lang)
-    matched = [_match_phrases(hide_markup(text), phrases, name_map) for text in texts]
+
+
+def find(texts: Sequence[str], lang: str, name_map: NameMap) -> Findings:
+    """The names in the texts, pooled."""
+    check_language(lang, name_map)
+    matched = [without_phrases(text, lang, name_map) for text in texts]
     rest = [text for text, _ in matched]
-    # Chinese prose writes many foreign names and products in the Latin alphabet.
-    findings = alphabetic.find(rest, "en" if lang == "zh" else lang, name_map)
+    findings = alphabetic.find(rest, lang, name_map)
     if lang == "zh":
         from samehand.text.names import chinese
 
@@ -80,6 +83,7 @@ def _merge(findings: Findings, more: Findings) -> None:
         findings.hits[index] = merged
     findings.roles |= more.roles
     findings.ordinary |= more.ordinary
+    findings.passing |= more.passing
 
 
 @lru_cache(maxsize=8)
@@ -108,8 +112,9 @@ def _pattern(phrases: frozenset[str]) -> tuple[re.Pattern[str], dict[str, str]]:
     return re.compile(rf"(?<![{LETTER}])(?:{either})(?![{LETTER}])"), spellings
 
 
-def _match_phrases(text: str, phrases: frozenset[str], name_map: NameMap) -> tuple[str, list[Hit]]:
-    pattern, spellings = _pattern(phrases)
+def without_phrases(text: str, lang: str, name_map: NameMap) -> tuple[str, list[Hit]]:
+    """The text with its markup and its names of several words hidden, and those names."""
+    pattern, spellings = _pattern(_phrases(name_map, lang))
     hits = []
 
     def take(match: re.Match[str]) -> str:
@@ -121,4 +126,4 @@ def _match_phrases(text: str, phrases: frozenset[str], name_map: NameMap) -> tup
             hits.append(Hit(*match.span(), name))
         return HIDDEN * len(match[0])
 
-    return pattern.sub(take, text), hits
+    return pattern.sub(take, hide_markup(text)), hits

@@ -3,6 +3,7 @@
 import lzma
 import tomllib
 from bisect import bisect_left
+from enum import IntEnum
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
@@ -36,6 +37,28 @@ class Entry(NamedTuple):
     noun: int = 0
 
 
+class Usage(NamedTuple):
+    """How other authors use a word. Each grade is 0 where fewer than two of them do.
+
+    `capitalised` and `lower_case` grow with the number of authors who write it so, `setting` with
+    how much its surroundings look like a name's, and `repeated` with the uses for each author.
+    """
+
+    capitalised: int = 0
+    lower_case: int = 0
+    setting: int = 0
+    repeated: int = 0
+
+
+class Sorted(IntEnum):
+    """What a model took a doubtful word for, with no context."""
+
+    UNSORTED = 0
+    WORD = 1
+    BOTH = 2
+    NAME = 3
+
+
 def read_data(name: str) -> bytes:
     return (files(__package__) / "data" / name).read_bytes()
 
@@ -56,16 +79,29 @@ def word_set(lang: str, *keys: str) -> frozenset[str]:
 
 
 @cache
-def _lines(lang: str) -> list[bytes]:
-    return lzma.decompress(read_data(f"{lang}-words.xz")).splitlines()
+def _lines(file: str) -> list[bytes]:
+    return lzma.decompress(read_data(file)).splitlines()
+
+
+def _code(word: str, file: str) -> str:
+    # The lines are sorted, so a search spares building a dictionary at every start.
+    lines, key = _lines(file), word.lower().encode("utf-8", "replace") + b"\t"
+    index = bisect_left(lines, key)
+    found = index < len(lines) and lines[index].startswith(key)
+    return lines[index][len(key) :].decode("ascii") if found else ""
 
 
 @lru_cache(maxsize=1 << 16)
 def look_up(word: str, lang: str) -> Entry | None:
-    # The lines are sorted, so a search spares building a dictionary at every start.
-    lines, key = _lines(lang), word.lower().encode("utf-8", "replace") + b"\t"
-    index = bisect_left(lines, key)
-    if index == len(lines) or not lines[index].startswith(key):
-        return None
-    code = lines[index][len(key) :].decode("ascii")
-    return Entry(int(code[0]), int(code[1]), code[2], *map(int, code[3:]))
+    code = _code(word, f"{lang}-words.xz")
+    return Entry(int(code[0]), int(code[1]), code[2], *map(int, code[3:])) if code else None
+
+
+@lru_cache(maxsize=1 << 16)
+def sorted_as(word: str, lang: str) -> Sorted:
+    return Sorted(int(_code(word, f"{lang}-sorted.xz") or 0))
+
+
+@lru_cache(maxsize=1 << 16)
+def usage_of(word: str, lang: str) -> Usage:
+    return Usage(*map(int, _code(word, f"{lang}-usage.xz")))

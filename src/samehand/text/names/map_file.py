@@ -86,7 +86,15 @@ def read_map(path: Path) -> NameMap:
     )
 
 
+def check_suffix(path: Path) -> None:
+    if path.suffix.lower() not in (".json", ".toml", ".yaml", ".yml"):
+        raise InputError(
+            f"A name map is a .yaml, .toml or .json file, and {path} is none. Rename it."
+        )
+
+
 def write_map(name_map: NameMap, path: Path) -> None:
+    check_suffix(path)
     text = _render(name_map.as_data(), path)
     # The map holds the user's edits, so a failed write must leave the old file whole.
     draft = path.with_name(f".{path.name}.new")
@@ -106,13 +114,11 @@ def _render(data: dict[str, Any], path: Path) -> str:
         import tomlkit
 
         return _GUIDE + tomlkit.dumps(dict(sorted(data.items(), key=lambda i: i[0] in SECTIONS)))
-    if suffix in (".yaml", ".yml"):
-        import yaml
+    import yaml
 
-        # An empty section is written bare, so that an entry can be typed under it.
-        blocks = (
-            yaml.safe_dump({key: value}, allow_unicode=True) if value else f"{key}:\n"
-            for key, value in data.items()
-        )
-        return _GUIDE + "".join(blocks)
-    raise InputError(f"A name map is a .yaml, .toml or .json file, and {path} is none. Rename it.")
+    # An empty section is written bare, so that an entry can be typed under it.
+    blocks = (
+        yaml.safe_dump({key: value}, allow_unicode=True) if value else f"{key}:\n"
+        for key, value in data.items()
+    )
+    return _GUIDE + "".join(blocks)

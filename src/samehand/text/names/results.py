@@ -68,3 +68,5 @@ class Findings:
     roles: dict[str, Role] = field(default_factory=dict)
     # Words that would pass for names in a lone passage, but that the pooled text shows are not.
     ordinary: set[str] = field(default_factory=set)
+    # Strings that are names here and there but mostly not, and so get no entry in a map.
+    passing: set[str] = field(default_factory=set)

@@ -1,36 +1,27 @@
 """Decide what sort of replacement an English, German or French name needs."""
 
 from samehand.text.names.cues import Cue
+from samehand.text.names.evidence import Evidence
 from samehand.text.names.lexicon import PLACE_LISTS, word_set
-from samehand.text.names.results import Role
-from samehand.text.names.weighing import Evidence
+from samehand.text.names.results import Kind, Role
 
 _FEMALE_ENDINGS = ("a", "ine", "ette", "elle", "ilde", "inde", "enne", "anne", "ise")
 
 
-def role_of(evidence: Evidence, lang: str) -> Role:
-    word, entry, cues, _ = evidence
-    personal = cues[Cue.HONORIFIC] + cues[Cue.SPEAKS] + cues[Cue.TITLED] + cues[Cue.AFTER_NAME]
-    if 3 * personal <= cues[Cue.SEEN]:
-        if word in word_set(lang, "cities"):
-            return "town"
-        if entry.sort == "c" or word in word_set(lang, *PLACE_LISTS):
-            return "country"
-    if 3 * cues[Cue.BY_RIVER] > cues[Cue.SEEN] + 3 * personal:
-        return "river"
-    if 2 * cues[Cue.BY_PLACE_WORD] > cues[Cue.SEEN] + personal:
-        return "town"
-    if (entry.sort == "t" or word in word_set(lang, "products")) and not personal:
+def role_of(evidence: Evidence, kind: Kind, lang: str) -> Role:
+    if kind == "person":
+        return _role_of_person(evidence)
+    if kind == "term":
         return "term"
-    placed = cues[Cue.PLACED] + cues[Cue.BEFORE_GENERIC]
-    given = word in word_set(lang, "male", "female") or (entry.sort in "mf" and entry.attested)
-    if placed > 2 * personal and (3 - 2 * given) * placed >= cues[Cue.SEEN] + given:
+    if evidence.word in word_set(lang, "cities"):
         return "town"
-    return "town" if entry.sort == "p" and not personal else _role_of_person(evidence)
+    if evidence.entry.sort == "c" or evidence.word in word_set(lang, *PLACE_LISTS):
+        return "country"
+    return "river" if 3 * evidence.cues[Cue.BY_RIVER] > evidence.cues[Cue.SEEN] else "town"
 
 
 def _role_of_person(evidence: Evidence) -> Role:
-    word, entry, cues, _ = evidence
+    word, entry, cues = evidence.word, evidence.entry, evidence.cues
     seen = cues[Cue.SEEN]
     usual = _usual_given_name(word)
     only_a_given_name = entry.sort == "f" and entry.attested and not entry.common
@@ -54,9 +45,7 @@ def _role_of_person(evidence: Evidence) -> Role:
     leads = max(cues[Cue.BEFORE_NAME], cues[Cue.FIRST_OF_TWO])
     if entry.sort == "m" or cues[Cue.GIVEN_TITLE] or leads > seen / 3:
         return "male"
-    inner_capital = not word[1:].islower() and not word.startswith(("Mc", "Mac", "O'"))
-    personal = cues[Cue.SPEAKS] or cues[Cue.MALE] or cues[Cue.FEMALE]
-    return "term" if inner_capital or (entry.proper < 5 and not personal) else "surname"
+    return "surname"
 
 
 def _usual_given_name(word: str) -> Role | None:

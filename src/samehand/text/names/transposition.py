@@ -56,7 +56,8 @@ def build_name_map(
     sections = {kind: dict(getattr(base, section)) for section, kind in SECTIONS.items()}
     for name, new in assignment.chosen.items():
         kind = base.kinds.get(name) or KIND_OF_ROLE[findings.roles.get(name, "surname")]
-        sections[kind][name] = new
+        if name in base.kinds or name not in findings.passing:
+            sections[kind][name] = new
     ordinary = (base.ordinary | findings.ordinary) - assignment.chosen.keys()
     return NameMap(
         lang, sections["person"], sections["place"], sections["term"], base.keep, ordinary

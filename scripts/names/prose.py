@@ -1,0 +1,106 @@
+"""The passages that the finders learn from and are measured on.
+
+They are those that scripts/offline/gather.py cuts, under its split by author.
+"""
+
+import hashlib
+import json
+import lzma
+import random
+import zlib
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import samehand.text.names
+from samehand.text import segments
+
+DATA = Path(samehand.text.names.__file__).with_name("data")
+LABELS = Path(__file__).with_name("labels")
+# Earlier word counts and labels came from these, so they cannot test the finders.
+ALWAYS_FIT = "曹雪芹"
+# Nearly all the German bloggers fall on the fitting side of the split.
+ALWAYS_TEST = "deisi michael-peters eileen-wagner"
+
+
+class Passage(NamedTuple):
+    group: str
+    register: str
+    author: str
+    split: str
+    text: str
+
+    @property
+    def digest(self):
+        return hashlib.sha256(self.text.encode()).hexdigest()[:12]
+
+
+def split_of(author):
+    """The authors of CORPUS, whose `pool` of works is on disk, guided the rules from the start."""
+    if author["key"] in ALWAYS_TEST.split():
+        return "test"
+    return "fit" if author["key"] in ALWAYS_FIT.split() or author["local"] else author["split"]
+
+
+@cache
+def passages(folder, lang):
+    authors = json.loads((folder / f"{lang}.json").read_text(encoding="utf-8"))
+    for author in authors:
+        author["local"] = any(work.startswith(author["group"] + "/") for work in author["works"])
+    return [
+        Passage(author["group"], author["register"], author["key"], split_of(author), text)
+        for author in authors
+        for work in author["works"].values()
+        for text in work
+    ]
+
+
+def draw(pool, count):
+    """Passages at random, from each author in turn."""
+    chance, turns = random.Random(0), {}
+    shuffled = chance.sample(pool, len(pool))
+    for passage in shuffled:
+        turns.setdefault(passage.author, []).append(passage)
+    return sorted(shuffled, key=lambda passage: turns[passage.author].index(passage))[:count]
+
+
+def shelf(folder, lang):
+    """Each fitting author's text: whole works where shelf.py found them, else the passages."""
+    texts = {}
+    for passage in passages(folder, lang):
+        if passage.split == "fit":
+            texts[passage.author] = f"{texts.get(passage.author, '')}{passage.text}\n\n"
+    whole = sorted((folder / "shelf" / lang).glob("*.txt"))
+    return texts | {path.stem: path.read_text(encoding="utf-8") for path in whole}
+
+
+@cache
+def shelf_passages(folder, lang):
+    """More passages by the fitting authors, cut from their whole works."""
+    known = {passage.author: passage for passage in passages(folder, lang)}
+    unlisted = Passage(lang, "essay", "", "fit", "")
+    return [
+        known.get(author, unlisted)._replace(author=author, text=text[start:end])
+        for author, text in shelf(folder, lang).items()
+        for start, end in segments.passages(text, lang)
+    ]
+
+
+def is_set_aside(author):
+    """A sixth of the fitting authors, to check a change on, and to fit what follows the tagger."""
+    return zlib.crc32(f"{author}x".encode()) % 6 == 0
+
+
+def labellable(folder, lang):
+    return passages(folder, lang) + (shelf_passages(folder, lang) if lang == "zh" else [])
+
+
+def labelled(folder, lang):
+    """Each labelled passage of the fitting authors, with its (start, end, kind) spans."""
+    by_digest = {passage.digest: passage for passage in labellable(folder, lang)}
+    with lzma.open(LABELS / f"{lang}.jsonl.xz", "rt", encoding="utf-8") as lines:
+        return [(by_digest[label["passage"]], spans_of(label)) for label in map(json.loads, lines)]
+
+
+def spans_of(label):
+    return sorted((*span, kind) for kind, spans in label["spans"].items() for span in spans)
