@@ -22,6 +22,7 @@ SECTIONS = {
     "Score": {
         "score": "How much does a draft read like the same hand, and where not?",
         "transpose": "Swap the proper names, and leave every other byte.",
+        "names": "Write the name map for review, with a model as second finder.",
         "gate": "Pass or fail drafts against a voice's band.",
     },
     "Test the judge": {

@@ -126,7 +126,8 @@ class Supply:
                 where = workshop.lab.relative(workshop.names_path)
                 self.notes.append(
                     "some names in this language escape transposition, which flatters a judge "
-                    f"that knows them; review {where}"
+                    f"that knows them; review {where}, or have a model correct it with "
+                    f"`samehand names {workshop.flags} --finder MODEL`"
                 )
         # Several arms often show the same passages, so each is cut and transposed once.
         long = cache(self._long)

@@ -1,0 +1,41 @@
+from samehand.text.names import NameMap, build_name_map, transpose
+from samehand.text.names.correcting import corrected
+
+
+def swaps_after(text, lang, listed):
+    name_map = corrected(build_name_map([text], lang), listed, [text], [text])
+    return {swap.old: swap.new for swap in transpose(text, lang, name_map).swaps}
+
+
+def test_an_unlisted_entry_goes_unless_the_finder_is_sure_of_it():
+    text = "Mrs. Ashworth sat down, and asked for some Tokayer. Mrs. Ashworth drank it."
+    assert build_name_map([text], "en").kinds.keys() == {"Ashworth", "Tokayer"}
+    assert swaps_after(text, "en", {}).keys() == {"Ashworth"}
+
+
+def test_what_the_second_finder_did_not_read_is_not_removed():
+    read, unread = "It rained all day.", "She sat down, and asked for some Tokayer."
+    before = build_name_map([read, unread], "en")
+    assert "Tokayer" in corrected(before, {}, [read], [read, unread]).kinds
+
+
+def test_a_listed_genitive_follows_its_name():
+    text = "Einsam kam spät. Einsams Hut lag da."
+    new = swaps_after(text, "de", {"Einsam": "person", "Einsams": "person"})
+    assert new["Einsams"] == new["Einsam"] + "s"
+
+
+def test_a_term_of_several_words_is_one_entry():
+    text = "We teach it at Common Table, at a table."
+    assert list(swaps_after(text, "en", {"Common Table": "term"})) == ["Common Table"]
+
+
+def test_chinese_names_are_added_but_not_titles():
+    text = "石头明天来，先生也来。"
+    assert list(swaps_after(text, "zh", {"石头": "person", "先生": "person"})) == ["石头"]
+
+
+def test_a_list_cannot_bring_in_what_the_text_lacks():
+    text = "It rained all day."
+    listed = {"Robert": "person", "rain": "term", "a: b\n#": "term", "x" * 500: "place"}
+    assert corrected(NameMap("en"), listed, [text], [text]).kinds == {}
