@@ -1,97 +1,137 @@
 """Recall and wrong changes of transposition, on passages by authors that it never learnt from.
 
-    python benchmarks/names.py CORPUS [TREEBANKS] [--errors]
+    python benchmarks/names.py FOLDER [GROUP...] [--finder SPEC --lab DIR] [--errors]
 
-CORPUS holds <group>/<author>/<work>.txt. TREEBANKS holds the dev files of UD German-GSD and UD
-French-Sequoia, which stand for present-day German and French. names_labels.jsonl gives each
-passage's place and hash, the model-labelled `names` in it, and the spans that may go `either` way.
+FOLDER is the one that scripts/offline/gather.py filled. names_labels.jsonl gives each passage's
+hash, the model-labelled `names` in it, and the spans that may go `either` way.
 """
 
 import argparse
-import hashlib
+import asyncio
 import json
-from collections import Counter, defaultdict
+import sys
+from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
-from samehand.stats.counts import proportion_interval
+import numpy as np
+
+from samehand.lab import Lab
 from samehand.text.names import build_name_map, transpose
+from samehand.text.names.correcting import corrected
 from samehand.text.segments import length
+from samehand.voice.name_finder import list_names
 
+sys.path.append(str(Path(__file__).parents[1] / "scripts/names"))
+from prose import passages
 
-@cache
-def read(path):
-    text = path.read_text(encoding="utf-8")
-    if path.suffix != ".conllu":
-        return text
-    mark = "# text = "
-    return "\n\n".join(line[len(mark) :] for line in text.split("\n") if line.startswith(mark))
-
-
-@cache
-def voice_map(source, lang):
-    works = sorted(source.glob("*.txt")) if source.is_dir() else [source]
-    return build_name_map(map(read, works), lang)
+PASSAGES_A_QUESTION = 6
 
 
 def changed(swap):
-    """The offsets that a swap touches. A Chinese name may keep an ending, as 镇 in a town's."""
-    if len(swap.old) != len(swap.new) or swap.old[0] < "\u3400":
-        return set(range(swap.start, swap.end))
-    pairs = enumerate(zip(swap.old, swap.new, strict=True), swap.start)
-    return {offset for offset, (old, new) in pairs if old != new}
+    """The offsets that a swap alters. An ending may stay, as 镇 or -straße does."""
+    if len(swap.old) == len(swap.new) and swap.old[0] >= "\u3400":
+        pairs = enumerate(zip(swap.old, swap.new, strict=True), swap.start)
+        return {offset for offset, (old, new) in pairs if old != new}
+    kept = next(cut for cut in range(1, len(swap.old) + 1) if swap.new.endswith(swap.old[cut:]))
+    return set(range(swap.start, swap.start + kept))
 
 
 def errors(text, label, swaps):
     """A name is missed unless swaps cover it. A swap is wrong if it changes anything else."""
     covered = {offset for swap in swaps for offset in range(swap.start, swap.end)}
     allowed = {offset for span in label["names"] + label["either"] for offset in range(*span)}
-    missed = [
-        text[start:end]
-        for start, end in label["names"]
-        if any(i not in covered and text[i].isalpha() for i in range(start, end))
-    ]
+    missed = [text[s:e] for s, e in label["names"] if not covered.issuperset(range(s, e))]
     return missed, [
         swap.old for swap in swaps if any(text[i].isalnum() for i in changed(swap) - allowed)
     ]
 
 
+def labelled(folder, groups):
+    lines = Path(__file__).with_name("names_labels.jsonl").read_text(encoding="utf-8").splitlines()
+    labels = [label for label in map(json.loads, lines) if not groups or label["group"] in groups]
+    languages = {label["group"][:2] for label in labels}
+    texts = {p.digest: p.text for lang in languages for p in passages(folder, lang)}
+    if lost := sum(label["passage"] not in texts for label in labels):
+        raise SystemExit(f"{folder} lacks {lost} of the passages that were labelled.")
+    return [label | {"text": texts[label["passage"]]} for label in labels]
+
+
+@cache
+def voice_map(folder, lang, author):
+    return build_name_map([p.text for p in passages(folder, lang) if p.author == author], lang)
+
+
+async def corrected_maps(lab, finder, labels):
+    """Each passage's own map, corrected by a model that read it among a few others."""
+    groups, maps = defaultdict(list), {}
+    for label in sorted(labels, key=lambda label: label["passage"]):
+        groups[label["group"]].append(label)
+
+    async def correct(some):
+        lang, whole = some[0]["group"][:2], "\n\n".join(label["text"] for label in some)
+        listing = await list_names(asker, finder, [whole], lang)
+        for label in some if not listing.problems else ():
+            own = [label["text"]]
+            maps[label["passage"]] = corrected(build_name_map(own, lang), listing.names, own, own)
+
+    async with lab.asker() as asker:
+        await asyncio.gather(
+            *(
+                correct(group[first : first + PASSAGES_A_QUESTION])
+                for group in groups.values()
+                for first in range(0, len(group), PASSAGES_A_QUESTION)
+            )
+        )
+    if len(maps) < len(labels):
+        raise SystemExit(f"{len(labels) - len(maps)} passages have no answer from {finder} yet.")
+    return maps
+
+
+def cells(by_author):
+    """Words, mentions, recall and wrong changes. The intervals resample authors."""
+    counts = np.array(list(by_author.values()))
+    drawn = np.random.default_rng(0).choice(counts, (4000, len(counts))).sum(axis=1)
+    words, names, missed, wrong = np.vstack([counts.sum(axis=0), drawn]).T
+    recall, rate = 100 - 100 * missed / names, 1000 * wrong / words
+    low, high = np.percentile([recall[1:], rate[1:]], [2.5, 97.5], axis=1)
+    return (
+        f"{len(counts)} | {words[0]:,.0f} | {names[0]:,.0f} "
+        f"| {recall[0]:.1f} ({low[0]:.0f}–{high[0]:.0f}) "
+        f"| {rate[0]:.2f} ({low[1]:.1f}–{high[1]:.1f})"
+    )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path)
-    parser.add_argument("treebanks", type=Path, nargs="?")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("groups", nargs="*", help="such as de or zh-modern; all by default")
+    parser.add_argument("--finder", help="measure this model as second finder instead")
+    parser.add_argument("--lab", type=Path, help="the lab whose routes and ledger it uses")
     parser.add_argument("--errors", action="store_true", help="list the misses and wrong changes")
-    arguments = parser.parse_args()
-    totals, missed, wrong = defaultdict(Counter), defaultdict(list), defaultdict(list)
-    labels = Path(__file__).with_name("names_labels.jsonl").read_text(encoding="utf-8")
-    for label in map(json.loads, labels.splitlines()):
-        treebank = label["file"].endswith(".conllu")
-        if treebank and not arguments.treebanks:
-            continue
-        path = (arguments.treebanks if treebank else arguments.corpus) / label["file"]
-        text, lang = read(path)[label["start"] : label["end"]], label["group"][:2]
-        if not hashlib.sha256(text.encode()).hexdigest().startswith(label["sha256"]):
-            raise SystemExit(f"{path} is not the text that was labelled.")
-        pooled = voice_map(path if treebank else path.parent, lang)
-        for way, name_map in (("alone", None), ("pooled", pooled)):
-            row = label["group"], way
-            misses, wrongs = errors(text, label, transpose(text, lang, name_map).swaps)
-            totals[row].update(words=round(length(text, lang)), names=len(label["names"]))
-            missed[row] += misses
-            wrong[row] += wrongs
-
-    print("| Prose | Finding | Words | Mentions | Recall (95% interval) | Wrong per 1,000 words |")
-    print("|---|---|--:|--:|--:|--:|")
-    for row, total in totals.items():
-        found = total["names"] - len(missed[row])
-        low, high = proportion_interval(found, total["names"])
-        print(
-            f"| {row[0]} | {row[1]} | {total['words']:,} | {total['names']} "
-            f"| {found / total['names']:.1%} ({low:.0%}–{high:.0%}) "
-            f"| {1000 * len(wrong[row]) / total['words']:.1f} ({len(wrong[row])}) |"
-        )
-    for row in totals if arguments.errors else ():
-        print(*row, "missed:", *missed[row], "wrong:", *wrong[row])
+    options = parser.parse_args()
+    labels = labelled(options.folder, options.groups)
+    ways = {
+        "alone": lambda label: None,
+        "pooled": lambda label: voice_map(options.folder, label["group"][:2], label["author"]),
+    }
+    if options.finder:
+        maps = asyncio.run(corrected_maps(Lab.open(options.lab), options.finder, labels))
+        ways = {"second finder": lambda label: maps[label["passage"]]}
+    rows = defaultdict(lambda: defaultdict(lambda: np.zeros(4)))
+    for label in labels:
+        text, lang = label["text"], label["group"][:2]
+        for way, map_of in ways.items():
+            missed, wrong = errors(text, label, transpose(text, lang, map_of(label)).swaps)
+            counts = length(text, lang), len(label["names"]), len(missed), len(wrong)
+            for prose in (label["group"], f"{lang}, all"):
+                rows[prose, way][label["author"]] += counts
+            if options.errors and missed + wrong:
+                print(label["group"], way, "missed:", *missed, "wrong:", *wrong)
+    print("| Prose | Finding | Authors | Words | Mentions | Recall, % | Wrong per 1,000 words |")
+    print("|---|---|--:|--:|--:|--:|--:|")
+    for (prose, way), by_author in sorted(rows.items()):
+        print(f"| {prose} | {way} | {cells(by_author)} |")
 
 
 if __name__ == "__main__":
