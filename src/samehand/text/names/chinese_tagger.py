@@ -64,7 +64,8 @@ def opens_a_word(words: Integers) -> NDArray[np.bool_]:
 
 
 def codes_of(text: str) -> Integers:
-    return np.array(np.frombuffer(text.encode("utf-32-le"), "<u4").clip(0, 0xFFFF), np.int64)
+    codes: Integers = np.frombuffer(text.encode("utf-32-le"), "<u4").astype(np.int64)
+    return np.minimum(codes, 0xFFFF)
 
 
 def runs_of(codes: Integers) -> Integers:
