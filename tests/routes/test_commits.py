@@ -64,3 +64,22 @@ def test_a_part_that_was_rolled_back_is_stored_again(tmp_path):
             ledger.add_all([entry("One"), entry("Two")._replace(question="?")])
         [record_id] = ledger.add_all([entry("Three")])
         assert list(ledger.records()) == [(record_id, entry("Three").record)]
+
+
+def test_a_group_whose_commit_is_interrupted_is_kept_by_the_next(tmp_path, monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    async def run():
+        commits = Commits(ledger)
+        waiting = asyncio.create_task(commits.add(entry("One"), took=60, expected=2))
+        await asyncio.sleep(0)
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(ledger, "add_all", interrupt)
+            commits.flush()
+        commits.flush()
+        assert len(list(ledger.records())) == 1
+        await waiting
+
+    with Ledger(tmp_path / "ledger.sqlite") as ledger:
+        asyncio.run(run())

@@ -135,12 +135,13 @@ def test_a_plain_proxy_gets_its_password_beside_the_key(tmp_path, monkeypatch):
     assert headers["Authorization"] == f"Bearer {KEY}"
 
 
-@pytest.mark.parametrize("scheme", ["http", "socks5", "nonsense"])
-def test_a_proxy_that_does_not_work_is_a_failure_without_its_password(
-    tmp_path, monkeypatch, scheme
-):
+@pytest.mark.parametrize(
+    "login",
+    ["http://me:hunter2", "socks5://me:hunter2", "nonsense://me:hunter2", "http://me:hunter2€"],
+)
+def test_a_proxy_that_does_not_work_is_a_failure_without_its_password(tmp_path, monkeypatch, login):
     with MockApi() as gone:
         pass
-    set_proxy(monkeypatch, "http", gone.root.replace("http://", f"{scheme}://me:hunter2@"))
+    set_proxy(monkeypatch, "http", gone.root.replace("http://", f"{login}@"))
     message = ask_one(mock_asker(tmp_path, gone)).message
     assert ("proxy" in message, "hunter2" in message) == (True, False)

@@ -3,12 +3,13 @@
 import gzip
 import subprocess
 import sys
+import zlib
 
 import httpx2
 import pytest
 from aiohttp import web
 from support.asking import ask_all, ask_one, mock_asker, numbered
-from support.mock_api import MockApi
+from support.mock_api import MockApi, Status
 
 from samehand.routes.deferring import import_deferring
 from samehand.routes.http_client import proxy_for
@@ -20,6 +21,7 @@ from samehand.routes.deferring import import_deferring
 
 if sys.argv[1] == "deferring":
     import_deferring("openai", unused="openai.types")
+    assert not hasattr(sys.modules["openai.types"], "__version__")
     assert "openai.types.eval_create_params" not in sys.modules
 import openai
 from openai.types import Batch
@@ -107,3 +109,29 @@ def test_a_packed_reply_is_read_and_is_measured_unpacked(tmp_path, monkeypatch, 
             for size in (3, 2**21)
         )
     assert (small.text, "a reply of over 1 MB" in large.message) == ("xxx", True)
+
+
+@pytest.mark.parametrize(
+    ("label", "pack"),
+    [
+        ("gzip, gzip", lambda body: gzip.compress(gzip.compress(body))),
+        ("gzip, identity", gzip.compress),
+        ("deflate", lambda body: zlib.compress(body)[:-4]),
+        ("br", bytes),
+        ("gzip", bytes),
+    ],
+)
+def test_an_oddly_packed_reply_is_paid_for_once(tmp_path, monkeypatch, label, pack):
+    def packed(value):
+        return web.Response(body=pack(plain(value).body), headers={"Content-Encoding": label})
+
+    plain = web.json_response
+    monkeypatch.setattr(web, "json_response", packed)
+    with MockApi("Yes") as api:
+        assert (ask_one(mock_asker(tmp_path, api)).text, api.count) == ("Yes", 1)
+
+
+@pytest.mark.parametrize("label", ["br", "gzip"])
+def test_a_refused_key_stops_the_route_however_the_refusal_is_packed(tmp_path, label):
+    with MockApi(lambda _: Status(401, headers={"Content-Encoding": label})) as api:
+        assert (ask_one(mock_asker(tmp_path, api)).cause, api.count) == ("route-stopped", 1)

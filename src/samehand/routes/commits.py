@@ -46,6 +46,9 @@ class Commits:
             for _, committed in group:
                 if not committed.done():
                     committed.set_exception(error)
+        except BaseException:
+            self._waiting = group  # after a second Ctrl-C, the last flush still keeps them
+            raise
         else:
             for (_, committed), record_id in zip(group, ids, strict=True):
                 if not committed.done():

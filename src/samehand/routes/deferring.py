@@ -32,7 +32,9 @@ class _DeferringLoader(SourceFileLoader):
             return names
 
         def find(name: str) -> Any:
-            if name in whole():
+            # Tools ask every loaded module for its __version__ or the like.
+            is_probe = name.startswith("__") and name != "__all__"
+            if not is_probe and name in whole():
                 return names[name]
             if (own := names.get("__getattr__", find)) is not find:
                 return own(name)

@@ -17,6 +17,7 @@ import yarl
 MOST_REPLY_BYTES = 64 * 2**20
 _TIMEOUT = aiohttp.ClientTimeout(sock_connect=20)
 _IDLE_SECONDS = 30
+_ENCODINGS = {"accept-encoding": "gzip, deflate"}
 
 HeaderRule = Callable[[httpx2.Headers], dict[str, str]]
 _url = functools.lru_cache(maxsize=32)(yarl.URL)
@@ -28,7 +29,7 @@ class TooLargeError(httpx2.TransportError):
 
 
 class _WholeResponse(httpx2.Response):
-    """aiohttp has read and unpacked the body, which httpx2 would do again."""
+    """The body is already read and unpacked, which httpx2 would do again."""
 
     def __init__(self, reply: aiohttp.ClientResponse, body: bytes, request: httpx2.Request) -> None:
         headers = httpx2.Headers(reply.raw_headers, encoding="iso-8859-1")
@@ -69,11 +70,14 @@ class _Aiohttp(httpx2.AsyncBaseTransport):
             keepalive_timeout=_IDLE_SECONDS,
             ssl=_certificates() if is_secure else True,
         )
-        self._session = aiohttp.ClientSession(connector=connector, timeout=_TIMEOUT)
+        # aiohttp would unpack by stricter rules, and lose the status of a reply that breaks them.
+        self._session = aiohttp.ClientSession(
+            connector=connector, timeout=_TIMEOUT, auto_decompress=False
+        )
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         if request.method not in self._headers:
-            self._headers[request.method] = self._rule(request.headers)
+            self._headers[request.method] = self._rule(request.headers) | _ENCODINGS
         try:
             async with self._session.request(
                 request.method,
@@ -87,6 +91,8 @@ class _Aiohttp(httpx2.AsyncBaseTransport):
                 body = await _read(reply.content)
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError) as error:
             raise httpx2.TransportError(str(error), request=request) from error
+        if "content-encoding" in reply.headers:
+            body = _unpacked(body, ", ".join(reply.headers.getall("content-encoding")))
         return _WholeResponse(reply, body, request)
 
     async def aclose(self) -> None:
@@ -101,6 +107,20 @@ async def _read(stream: aiohttp.StreamReader) -> bytes:
             raise TooLargeError
         chunks.append(chunk)
     return b"".join(chunks)
+
+
+def _unpacked(body: bytes, encodings: str) -> bytes:
+    """A body that will not unpack is left as it came: a relay may have unpacked it already."""
+    whole, headers = bytearray(), {b"content-encoding": encodings.encode("ascii", "replace")}
+    try:
+        packed = httpx2.Response(200, headers=headers, stream=httpx2.ByteStream(body))
+        for chunk in packed.iter_bytes():
+            whole += chunk
+            if len(whole) > MOST_REPLY_BYTES:
+                raise TooLargeError
+    except httpx2.DecodingError:
+        return body
+    return bytes(whole)
 
 
 def proxy_for(address: httpx2.URL) -> str | None:
@@ -118,6 +138,8 @@ def proxy_for(address: httpx2.URL) -> str | None:
         return None
     url = httpx2.URL(proxy if "://" in proxy else f"http://{proxy}")
     httpx2.Proxy(url)  # refuses an unknown scheme
+    if max(url.username + url.password, default="") > "\xff":
+        raise ValueError("the proxy's user name or password has a character outside Latin-1")
     return str(url)
 
 
