@@ -17,6 +17,8 @@ ENGLISH = [
     "We moved from the [United States] to [Canada] in January. Our APIs raise ValueError.",
     "I asked [Priya] whether [GitHub] runs on [Linux]. Honestly, she didn't know.",
     "We ported it from [Go] to [Rust], because SaaS bills rust the soul. Go on.",
+    "We rowed on Lake [Geneva], far from Mount [Everest] and the Bay of [Naples].",
+    "The GSA and NASA put their APIs on CRAN, as [Priya] told the Royal Society.",
     "They crossed the [Rio Grande] and rode on to [Santa Fe].",
 ]
 GERMAN = [

@@ -64,15 +64,15 @@ def opens_a_word(words: Integers) -> NDArray[np.bool_]:
 
 
 def codes_of(text: str) -> Integers:
-    codes: Integers = np.frombuffer(text.encode("utf-32-le"), "<u4").astype(np.int64)
-    return np.minimum(codes, 0xFFFF)
+    return np.frombuffer(text.encode("utf-32-le"), "<u4").astype(np.int64).clip(0, 0xFFFF)
 
 
 def runs_of(codes: Integers) -> Integers:
     """The buckets of the pair and the triple that start at each character."""
     pairs = (codes * 65_599 + np.roll(codes, -1)) * 2_654_435 % 4_294_967_291
     triples = (pairs * 31 + np.roll(codes, -2)) * 2_654_435 % 4_294_967_291
-    return np.stack([pairs, triples], axis=1) % RUN_BUCKETS
+    runs: Integers = np.stack([pairs, triples], axis=1) % RUN_BUCKETS
+    return runs
 
 
 def inputs_of(runs: Integers, grades: Integers) -> tuple[Integers, Integers]:

@@ -12,7 +12,7 @@ from samehand.text.names.evidence import Evidence, alphabet_of
 from samehand.text.names.forest import log_odds
 from samehand.text.names.lexicon import word_set
 from samehand.text.names.results import Kind
-from samehand.text.names.spelling import UNKNOWN, is_numeral
+from samehand.text.names.spelling import UNKNOWN, is_abbreviation, is_numeral
 
 SURE, HOPELESS, BARRED = 2.0, -7.0, -11.0
 # A missed name flatters a judge, so a close call goes to the name as far as wrong changes allow.
@@ -34,7 +34,24 @@ def weigh_words(words: Mapping[str, Evidence], prose: str) -> dict[str, float]:
     again = [rows[word] + features.of_company(words[word], first) for word in open_cases]
     second = zip(open_cases, log_odds(f"{lang}-second", again), strict=True)
     weights = first | {word: weight + LEANING[lang] for word, weight in second}
-    return weights | {w: max(weights[w], 1) for w in rows if _plainly_named(words[w], lang)}
+    return weights | {w: _bounded(weights[w], words[w], lang) for w in rows}
+
+
+def _bounded(weight: float, evidence: Evidence, lang: str) -> float:
+    if _plainly_named(evidence, lang):
+        return max(weight, 1)
+    return min(weight, -SURE) if weight > -SURE and _stays(evidence, lang) else weight
+
+
+def _stays(evidence: Evidence, lang: str) -> bool:
+    """Acronyms, and the Lake of Lake Geneva. The labels leave these open, so the trees guess."""
+    word, entry, cues = evidence.word, evidence.entry, evidence.cues
+    if any(cues[cue] for cue in (Cue.HONORIFIC, Cue.TITLED, Cue.SPEAKS)):
+        return False
+    if not cues[Cue.QUIET]:
+        return len(word) < (4 if entry.attested and entry.sort in "mfspc" else 7)
+    general = word.lower() in word_set(lang, "generic", "place_heads", "place_tails")
+    return is_abbreviation(word) or (general and not cues[Cue.OWNS])
 
 
 def _plainly_named(evidence: Evidence, lang: str) -> bool:
