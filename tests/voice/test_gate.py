@@ -205,6 +205,18 @@ def test_taking_a_name_out_of_the_map_makes_the_gate_stale(here, banded):
     assert (ran.code, f"no longer swaps {NAME}" in ran.json["claim"]) == (3, True)
 
 
+def test_a_name_that_the_map_gains_makes_the_gate_stale_until_renewed(here, banded, api):
+    (here / "new.txt").write_text("Then Mr. Quillfeather came in with the rain.", encoding="utf-8")
+    run("names new.txt --voice voice")
+    ran = run("gate draft.txt --voice voice --json")
+    assert (ran.code, "other names" in ran.json["claim"]) == (3, True)
+    paid = api.count
+    run(f"audit {READER} --stimuli stimuli")
+    run(f"calibrate {READER}")
+    assert api.count == paid
+    assert run("gate draft.txt --voice voice").code == 0
+
+
 def test_a_recognition_bound_judge_gates_in_no_company(stimuli, api):
     run("audit --voice voice --judge mock:matcher --stimuli stimuli")
     assert run(f"calibrate {READER} --judge mock:matcher").code == 0

@@ -39,6 +39,7 @@ class Sitting(Model):
     versions: list[str] = []
     run: str = ""
     names_kept: list[str] = []  # those that the name map left unchanged
+    names_swapped: str = ""  # a hash of those that it listed
     relay: RelaySitting | None = None  # the other route, in a relay probe
 
     @classmethod
@@ -52,6 +53,7 @@ class Sitting(Model):
             repeats=seat.repeats,
             instrument=seat.instrument(workshop.reference),
             names_kept=sorted(workshop.names_kept()),
+            names_swapped=workshop.names_swapped(),
             versions=sorted(versions),
             run=run,
         )

@@ -110,9 +110,10 @@ def working_panel(
 
 def as_of_today(workshop: Workshop, seats: Sequence[Seat]) -> list[Current]:
     """Each judge's instrument, and the newest version that the ledger saw answer."""
-    today, kept = [], workshop.names_kept()
+    today, names = [], (workshop.names_kept(), workshop.names_swapped())
     for seat in seats:
         judge = seat.judge
         served = judge.asker.served_version(judge.spec) if isinstance(judge, ModelJudge) else None
-        today.append(Current(seat.instrument(workshop.reference), [served] if served else [], kept))
+        instrument = seat.instrument(workshop.reference)
+        today.append(Current(instrument, [served] if served else [], *names))
     return today

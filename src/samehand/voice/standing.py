@@ -36,6 +36,7 @@ class Current:
     instrument: Instrument
     versions: Collection[str] = ()
     names_kept: Collection[str] = ()
+    names_swapped: str = ""
 
 
 def supersedes(later: Standing, earlier: Standing) -> bool:
@@ -88,6 +89,8 @@ def differences(then: Sequence[Sitting], now: Sequence[Current]) -> list[str]:
             reasons.append(f"{sitting.model} now answers as version {new[0]}, not {was}")
         elif kept := sorted(set(current.names_kept) - set(sitting.names_kept)):
             reasons.append(f"the name map no longer swaps {', '.join(kept[:3])}")
+        elif sitting.names_swapped and current.names_swapped not in ("", sitting.names_swapped):
+            reasons.append("the name map lists other names now")
     return reasons
 
 
@@ -103,7 +106,9 @@ def run_for(
     for date, sittings in reversed(history):
         for sitting in sittings:
             if sitting.instrument == today.instrument:
-                stale = differences([sitting], [replace(today, names_kept=())]) + too_old(lab, date)
+                # A new name map changes some passages, and the verdicts on the others still hold.
+                same_map = replace(today, names_kept=(), names_swapped="")
+                stale = differences([sitting], [same_map]) + too_old(lab, date)
                 return short_hash([sitting.run, str(date)]) if stale else sitting.run
     return ""
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from samehand.errors import InputError
-from samehand.judges.protocol import Reference
+from samehand.judges.protocol import Reference, short_hash
 from samehand.lab import Lab
 from samehand.text.names import NameMap, Transposition, build_name_map, transpose
 from samehand.text.overlap import OverlapIndex
@@ -132,9 +132,13 @@ class Workshop:
     @cached_property
     def names(self) -> NameMap:
         if self.names_path.exists():
-            return NameMap.load(self.names_path)
+            return self._saved_names
         texts = [work.prose for work in self.voice.works]
         return build_name_map(texts, self.voice.lang, avoid=self.reference.exemplars)
+
+    @cached_property
+    def _saved_names(self) -> NameMap:
+        return NameMap.load(self.names_path)
 
     def load(self, *, names: bool) -> None:
         """Read now what is otherwise read on first use, before being sent to another machine."""
@@ -143,6 +147,10 @@ class Workshop:
     def names_kept(self) -> frozenset[str]:
         """The names that the user has taken out of transposition."""
         return frozenset(self.names.kept) if self.names_path.exists() else frozenset()
+
+    def names_swapped(self) -> str:
+        """A hash of the names in the saved map, whatever their replacements."""
+        return short_hash(sorted(self._saved_names.kinds)) if self.names_path.exists() else ""
 
     def learn_names(self, texts: Sequence[str]) -> None:
         """Pool more text into the map for this run, such as the stimuli; the file is left as is."""
