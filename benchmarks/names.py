@@ -57,35 +57,42 @@ def labelled(folder, groups):
     return [label | {"text": texts[label["passage"]]} for label in labels]
 
 
+def texts_of(folder, lang, author):
+    return [passage.text for passage in passages(folder, lang) if passage.author == author]
+
+
 @cache
 def voice_map(folder, lang, author):
-    return build_name_map([p.text for p in passages(folder, lang) if p.author == author], lang)
+    return build_name_map(texts_of(folder, lang, author), lang)
 
 
-async def corrected_maps(lab, finder, labels):
-    """Each passage's own map, corrected by a model that read it among a few others."""
-    groups, maps = defaultdict(list), {}
+async def corrected_maps(folder, lab, finder, labels):
+    """Each author's pooled map, corrected by a model that read their labelled passages."""
+    groups, listed, read = defaultdict(list), defaultdict(dict), defaultdict(list)
     for label in sorted(labels, key=lambda label: label["passage"]):
         groups[label["group"]].append(label)
 
-    async def correct(some):
+    async def list_for(some):
         lang, whole = some[0]["group"][:2], "\n\n".join(label["text"] for label in some)
         listing = await list_names(asker, finder, [whole], lang)
         for label in some if not listing.problems else ():
-            own = [label["text"]]
-            maps[label["passage"]] = corrected(build_name_map(own, lang), listing.names, own, own)
+            listed[lang, label["author"]] |= listing.names
+            read[lang, label["author"]].append(label["text"])
 
     async with lab.asker() as asker:
         await asyncio.gather(
             *(
-                correct(group[first : first + PASSAGES_A_QUESTION])
+                list_for(group[first : first + PASSAGES_A_QUESTION])
                 for group in groups.values()
                 for first in range(0, len(group), PASSAGES_A_QUESTION)
             )
         )
-    if len(maps) < len(labels):
-        raise SystemExit(f"{len(labels) - len(maps)} passages have no answer from {finder} yet.")
-    return maps
+    if unread := len(labels) - sum(map(len, read.values())):
+        raise SystemExit(f"{unread} passages have no answer from {finder} yet.")
+    return {
+        key: corrected(voice_map(folder, *key), listed[key], read[key], texts_of(folder, *key))
+        for key in read
+    }
 
 
 def cells(by_author):
@@ -116,8 +123,9 @@ def main():
         "pooled": lambda label: voice_map(options.folder, label["group"][:2], label["author"]),
     }
     if options.finder:
-        maps = asyncio.run(corrected_maps(Lab.open(options.lab), options.finder, labels))
-        ways = {"second finder": lambda label: maps[label["passage"]]}
+        lab = Lab.open(options.lab)
+        maps = asyncio.run(corrected_maps(options.folder, lab, options.finder, labels))
+        ways = {"second finder": lambda label: maps[label["group"][:2], label["author"]]}
     rows = defaultdict(lambda: defaultdict(lambda: np.zeros(4)))
     for label in labels:
         text, lang = label["text"], label["group"][:2]

@@ -1,3 +1,5 @@
+import pytest
+
 from samehand.text.names import NameMap, build_name_map, transpose
 from samehand.text.names.correcting import corrected
 
@@ -39,3 +41,40 @@ def test_a_list_cannot_bring_in_what_the_text_lacks():
     text = "It rained all day."
     listed = {"Robert": "person", "rain": "term", "a: b\n#": "term", "x" * 500: "place"}
     assert corrected(NameMap("en"), listed, [text], [text]).kinds == {}
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "listed"),
+    [
+        (
+            "en",
+            "We left Netherfield Park for Baker Street. The Bennets saw Netherfield and Bennet.",
+            {"Netherfield Park": "place", "Baker Street": "place", "Bennets": "person"},
+        ),
+        (
+            "de",
+            "Marie gab Eduarden in der Friedrichstraße Mariens Buch, und Eduard dankte.",
+            {"Mariens": "person", "Eduarden": "person", "Friedrichstraße": "place"},
+        ),
+        ("fr", "Il quitta Le Havre, puis revint du Havre.", {"Le Havre": "place"}),
+        (
+            "zh",
+            "王秀兰来了，她说老王和王先生都在。秀兰说完就走了。",
+            {"王秀兰": "person", "老王": "person", "王先生": "person"},
+        ),
+    ],
+)
+def test_a_list_with_titles_and_endings_changes_nothing_that_was_right(lang, text, listed):
+    before = {swap.old: swap.new for swap in transpose(text, lang).swaps}
+    assert swaps_after(text, lang, listed) == before != {}
+
+
+def test_names_that_do_not_start_with_a_capital_are_added():
+    text = "I sold my iPhone on eBay, and bought Web3 stock."
+    listed = dict.fromkeys(["iPhone", "eBay", "Web3"], "term")
+    assert list(swaps_after(text, "en", listed)) == list(listed)
+
+
+def test_an_entry_goes_whichever_replacement_it_drew():
+    text = "She sat down, and asked for some Tokayer."
+    assert corrected(NameMap("en", {"Tokayer": "Other"}), {}, [text], [text]).kinds == {}

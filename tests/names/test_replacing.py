@@ -180,3 +180,9 @@ def test_chinese_places_and_foreigners_stay_so():
 def test_a_given_name_does_not_take_over_the_ordinary_word():
     name_map = build_name_map(["李永远说：“走吧。”李永远笑了。"], "zh", extra_names=["李永远"])
     assert list(swapped("李永远来了。我永远不会忘记。", "zh", name_map)) == ["李永远"]
+
+
+def test_a_chinese_map_accepts_its_own_replacements():
+    text = f"江先生和陈先生到过{'、'.join(lists('zh')['region'][:8])}，也到过平桥村和未庄。"
+    first = build_name_map([text], "zh")
+    assert build_name_map([text], "zh", base=first) == first

@@ -48,14 +48,27 @@ def test_a_voices_corrected_map_is_the_one_that_transposes(draft, api):
 
 
 def test_the_users_entries_stay_whatever_the_finder_says(draft, here, api):
-    (here / "map.yaml").write_text("keep: [Table]\npeople:\n  Robert: Zed\n", encoding="utf-8")
+    typed = "# mine\nkeep: [Table]\npeople:\n  Robert: Lisbon\nterms:\n  Then:\n"
+    (here / "map.yaml").write_text(typed, encoding="utf-8")
     api.models = lambda _: "PEOPLE: Table\nPLACES: none\nTERMS: none"
     run(FIND)
     saved = NameMap.load(here / "map.yaml")
-    assert (saved.people, saved.keep) == ({"Robert": "Zed"}, {"Table"})
+    assert (saved.people, saved.keep) == ({"Robert": "Lisbon"}, {"Table"})
+    assert "Then" in saved.terms
+    assert (here / "map.yaml.1.bak").read_text(encoding="utf-8") == typed
 
 
-@pytest.mark.parametrize("reply", ["PEOPLE: Robert", Status(500)])
+def test_an_edit_made_while_the_model_reads_stays(draft, here, api):
+    def edit_and_list(_):
+        (here / "map.yaml").write_text("keep: [Lisbon]\n", encoding="utf-8")
+        return LISTED
+
+    api.models = edit_and_list
+    run(FIND)
+    assert NameMap.load(here / "map.yaml").keep == {"Lisbon"}
+
+
+@pytest.mark.parametrize("reply", ["PEOPLE: Robert", "PEOPLE:\nPLACES:\nTERMS:", Status(500)])
 def test_no_list_is_no_correction(draft, here, api, reply):
     api.models = lambda _: reply
     result = run(FIND)
@@ -76,11 +89,14 @@ def test_a_partial_answer_is_saved_and_said(draft, here, api):
     ("command", "complaint"),
     [
         ("names draft.txt --finder mock:finder", "--map"),
+        ("names draft.txt --map draft.txt/map.yaml --finder mock:finder", "another place"),
+        ("names zh.txt --voice voice --finder mock:finder", "one language"),
         ("names draft.txt --map map.doc --finder mock:finder", ".yaml"),
         ("names draft.txt --map map.yaml --lang es --finder mock:finder", "not in 'es'"),
     ],
 )
-def test_bad_usage_is_refused_before_a_call(draft, api, command, complaint):
+def test_bad_usage_is_refused_before_a_call(draft, here, api, command, complaint):
+    (here / "zh.txt").write_text(prose("zh", 100, seed=1), encoding="utf-8")
     result = run(command)
     assert (result.code, api.count) == (2, 0)
     assert complaint in result.err
@@ -92,8 +108,15 @@ def test_nothing_is_written_until_there_are_answers(draft, here, api, flags, cod
     assert (api.count, (here / "map.yaml").exists()) == (0, False)
 
 
-def test_replies_are_read_as_models_write_them():
-    reply = "Here you are.\n\n**People:** Ann, Tom.\n- PLACES：鲁镇；北京\nTERMS: None"
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Here you are.\n\n**People:** Ann, Tom.\n- PLACES：鲁镇；北京\nTERMS: None",
+        "PEOPLE:\r\n- Ann\r\n- Tom (a cat, I think)\r\nPLACES:\r\n1. 鲁镇\r\n2. 北京\r\nTERMS: 无",
+        "## People\n\nAnn; Tom\n\n## Places\n\n鲁镇、北京\n\n## Terms\n\nnone\n\nHope this helps",
+    ],
+)
+def test_replies_are_read_as_models_write_them(reply):
     assert read_reply(reply) == {"Ann": "person", "Tom": "person", "鲁镇": "place", "北京": "place"}
 
 

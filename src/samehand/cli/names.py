@@ -13,7 +13,7 @@ from samehand.cli.options import (
     say,
     spending_options,
 )
-from samehand.cli.voice_options import PATH, draft_files, open_workshop
+from samehand.cli.voice_options import PATH, draft_files, note, open_workshop
 from samehand.errors import NoVerdictError
 from samehand.lab import Lab
 from samehand.voice.author import VoiceChoice
@@ -50,14 +50,15 @@ def command(
     spending: Spending,
     lab: Lab,
 ) -> None:
-    """Add the names of a voice and of FILES to a name map. Your own entries stay."""
+    """Add the names of a voice and of FILES to a name map."""
     workshop = open_workshop(lab, VoiceChoice(voice, form, lang)) if voice else None
     namer = Namer(draft_files(files) if files else [], workshop, lang, path)
     naming = run_asking(lab, spending, lambda asker: namer.name(asker, finder))
     problems, read = naming.listing.problems, len(naming.listing.read)
     if problems and not read:
         raise NoVerdictError(f"{finder} gave no list, so the map is as it was. {problems[0]}")
-    namer.save(naming.name_map)
+    if copy := namer.save(naming.name_map):
+        note([f"the earlier map, with any comments, is kept as {lab.relative(copy.resolve())}"])
     place, count = lab.relative(namer.path.resolve()), len(naming.name_map.kinds)
     if as_json:
         changes = {"added": naming.added, "removed": naming.removed, "problems": problems}

@@ -17,8 +17,12 @@ from samehand.voice.writing import fill, wording
 # Models skip names in a much longer stretch.
 STRETCH_WORDS = 3000
 _TRIES = 2
-_FIELD = re.compile(r"^[\W_]*(people|places|terms)[*_ ]*[:：](.*)$", re.MULTILINE | re.IGNORECASE)
-_BETWEEN_NAMES = re.compile("[;；,，、]")
+_HEADING = re.compile(r"(?im)^(?:[^\w\n]|[_\d]){0,12}(people|places|terms)[*_ ]{0,5}(?:[:：]|$)")
+_PARAGRAPH_END = re.compile(r"\n[^\S\n]*\n")
+_BETWEEN_NAMES = re.compile(r"[;；,，、\n]")
+_REMARK = re.compile(r"[(（][^()（）]*[)）]|^\d+[.)] ")
+_NONE = {"none", "n/a", "keine", "aucun", "aucune", "无", "無", "没有"}
+_ROUND_A_NAME = '-•*_`"“”.。[] '
 
 
 @dataclass
@@ -40,16 +44,28 @@ def stretches(text: str, lang: str) -> Iterator[str]:
 
 
 def read_reply(reply: str) -> dict[str, Kind] | None:
-    """None unless all three lines are there: a name that is left out counts against it."""
-    lines = {section.lower(): names for section, names in _FIELD.findall(reply)}
-    if lines.keys() != SECTIONS.keys():
+    """None unless all three lists are there: a name that is left out counts against it."""
+    pieces = _HEADING.split(reply.replace("\r", ""))[1:]
+    lists = {
+        heading.lower(): _items(text)
+        for heading, text in zip(pieces[::2], pieces[1::2], strict=True)
+    }
+    if lists.keys() != SECTIONS.keys() or not any(lists.values()):
         return None
     return {
         name: kind
         for section, kind in reversed(SECTIONS.items())
-        for written in _BETWEEN_NAMES.split(lines[section])
-        if (name := " ".join(written.split()).strip('*_`"“”.。 ')) and name.lower() != "none"
+        for name in lists[section]
+        if name.lower() not in _NONE
     }
+
+
+def _items(text: str) -> list[str]:
+    """The names after a heading, on its line or below it, up to a blank line."""
+    paragraph = _PARAGRAPH_END.split(text.lstrip("*_ \n"), maxsplit=1)[0]
+    written = _BETWEEN_NAMES.split(_REMARK.sub("", paragraph))
+    names = (_REMARK.sub("", " ".join(name.split())).strip(_ROUND_A_NAME) for name in written)
+    return [name for name in names if name]
 
 
 async def list_names(asker: Asker, model: str, texts: Sequence[str], lang: str) -> Listing:

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from samehand.text.names import chinese_forms, stand_ins
 from samehand.text.names.capitals import plain, words_of
+from samehand.text.names.chinese_forms import known_kind
 from samehand.text.names.chinese_script import is_traditional
 from samehand.text.names.finding import IS_CHINESE, find
 from samehand.text.names.name_map import NameMap
@@ -50,7 +51,12 @@ class Assignment:
             return stand_ins.choose(name, role, lang, self._is_free)
         surname, given = chinese_forms.split_person(name)
         if role not in ("male", "female") or not surname or not given:
-            return chinese_forms.choose(name, role, self._is_free, self._traditional)
+            return chinese_forms.choose(
+                name,
+                role,
+                lambda new: self._is_free(new) and not self._collides(name, new),
+                self._traditional,
+            )
         # 王先生, 老王 and 王子君 share a surname, and 子君 alone is the same person.
         family = self.add(surname, "surname")
         if chinese_forms.is_rank(given):
@@ -104,7 +110,7 @@ def _parts(name: str) -> set[str]:
     if not IS_CHINESE(name):
         return {name, *plain(name).replace("-", " ").split()}
     surname, given = chinese_forms.split_person(name)
-    is_place = name.endswith(tuple("国州省县镇村城山河江湖海"))
+    is_place = name.endswith(tuple("国州省县镇村城山河江湖海")) or known_kind(name) == "place"
     return {name} if is_place else {name, surname, given if len(given) > 1 else ""} - {""}
 
 

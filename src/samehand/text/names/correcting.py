@@ -1,20 +1,19 @@
 """Correct a name map by a second finder's list."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import replace
 
-from samehand.text.names.capitals import LETTER, plain, words_of
-from samehand.text.names.endings import split_ending
-from samehand.text.names.evidence import alphabet_of
+from samehand.text.names.capitals import LETTER, plain
+from samehand.text.names.chinese_forms import split_person
 from samehand.text.names.finding import IS_CHINESE, find
-from samehand.text.names.lexicon import word_set
+from samehand.text.names.listed import entries_for, stem_of
 from samehand.text.names.map_file import LONGEST_NAME
 from samehand.text.names.name_map import SECTIONS, NameMap
 from samehand.text.names.results import Kind
 from samehand.text.names.transposition import build_name_map
 
-_WORD = re.compile(f"(?:[OM]')?[{LETTER}]+")
-_BETWEEN_CHINESE_NAMES = re.compile(r"[·•・‧\s]")
+_WORD = re.compile(f"[{LETTER}][{LETTER}0-9]*")
 
 
 def corrected(
@@ -26,61 +25,60 @@ def corrected(
 ) -> NameMap:
     """`listed` holds the names in `read`, which is all or part of the `texts`.
 
-    An entry that it lacks goes under `ordinary`, so it stays if the built-in finder is sure of it.
+    An entry that it lacks moves to `ordinary`, but only if the built-in finder has it from these
+    texts and is not sure of it. Any other entry was added by the user or from other texts.
     """
-    lang, whole = name_map.language, plain(" ".join(" ".join(read).split()))
-    words = words_of(whole)
-    names = {
-        entry: kind
-        for name, kind in listed.items()
-        for entry in _entries(plain(name), kind, lang)
-        if entry not in name_map.kept
-        and (entry in words or (entry in whole and (IS_CHINESE(entry) or " " in entry)))
-    }
-    mentioned = {part for name in listed for part in (name, *_WORD.findall(plain(name)))}
-    mentioned |= {name.title() for name in mentioned}
-    own = build_name_map(texts, lang, avoid=avoid).replacements
+    lang, listed = name_map.language, {plain(n): k for n, k in listed.items()}
+    names = _in_the_text(listed, plain(" ".join(" ".join(read).split())), lang)
+    known = names.keys() | name_map.kinds
+    names = {stem_of(name, lang, known): kind for name, kind in names.items()}
     seen = {hit.name for hits in find(read, lang, name_map).hits for hit in hits}
-    # An entry that the finder would not have written so is the user's.
-    refuted = {
-        name
-        for name in seen - mentioned
-        if len(name) > 1 and name in own and own[name] == name_map.replacements.get(name)
-    }
-    known = NameMap(people=dict.fromkeys(names.keys() | name_map.kinds.keys() - refuted, ""))
-    sections = {
-        kind: {name: new for name, new in getattr(name_map, section).items() if name not in refuted}
+    unlisted = seen.intersection(name_map.kinds) - _mentioned(listed.keys() | names)
+    # A surname of one character is in the map for the full names that share it.
+    doubted = frozenset(name for name in unlisted if len(name) > 1)
+    refuted = doubted & _found(texts, NameMap(), lang)
+    refuted -= _found(texts, NameMap(ordinary=doubted), lang)
+
+    people, places, terms = (
+        {name: new for name, new in getattr(name_map, section).items() if name not in refuted}
+        | {n: "" for n, k in names.items() if k == kind and not _is_settled(n, name_map)}
         for section, kind in SECTIONS.items()
-    }
-    for name, kind in names.items():
-        if name not in name_map.kinds and not _is_inflected(name, lang, known):
-            sections[kind][name] = ""
+    )
     ordinary = (name_map.ordinary | refuted) - names.keys()
-    people, places, terms = sections.values()
-    base = NameMap(lang, people, places, terms, name_map.keep, frozenset(ordinary))
+    base = replace(name_map, people=people, places=places, terms=terms, ordinary=ordinary)
     return build_name_map(texts, lang, avoid=avoid, base=base)
 
 
-def _entries(name: str, kind: Kind, lang: str) -> Iterator[str]:
-    """The entries for a listed name, without the words that are never swapped."""
-    if len(name) > LONGEST_NAME:
-        return
-    if IS_CHINESE(name):
-        parts = _BETWEEN_CHINESE_NAMES.split(name)
-        yield from (
-            part for part in parts if part and part not in word_set("zh", "never", "titles")
-        )
-        return
-    parts = _WORD.findall(name)
-    barred = word_set(alphabet_of(lang), "never", "honorifics")
-    if kind != "person" and " " in name and name[0].isupper():
-        yield name
-    else:
-        yield from (p for p in parts if p[0].isupper() and len(p) > 1 and p.lower() not in barred)
+def _in_the_text(listed: Mapping[str, Kind], text: str, lang: str) -> dict[str, Kind]:
+    words = set(_WORD.findall(text))
+
+    def occurs(entry: str, name: str) -> bool:
+        if _WORD.fullmatch(entry):
+            return not words.isdisjoint((entry, name, f"{entry}s", entry.upper()))
+        return entry in text
+
+    return {
+        entry: kind
+        for name, kind in listed.items()
+        if len(name) <= LONGEST_NAME
+        for entry in entries_for(name, kind, lang)
+        if occurs(entry, name)
+    }
 
 
-def _is_inflected(name: str, lang: str, known: NameMap) -> bool:
-    """An entry for Karls would get a replacement that has nothing to do with Karl's."""
-    if lang != "de" or name[:-1] not in known.kinds:
-        return False
-    return split_ending(name, False, lang, {name[:-1]}, NameMap(people={name[:-1]: ""}))[1] == "s"
+def _mentioned(names: Set[str]) -> set[str]:
+    """The listed names and their parts: whoever lists 王秀兰 has not rejected 秀兰."""
+    parts = {
+        part
+        for name in names
+        for part in (name, *(split_person(name) if IS_CHINESE(name) else _WORD.findall(name)))
+    }
+    return parts | {part.title() for part in parts}
+
+
+def _found(texts: Sequence[str], name_map: NameMap, lang: str) -> set[str]:
+    return {hit.name for hits in find(texts, lang, name_map).hits for hit in hits if hit.accepted}
+
+
+def _is_settled(name: str, name_map: NameMap) -> bool:
+    return name in name_map.kinds or name in name_map.kept

@@ -7,7 +7,7 @@ from samehand.text.names.name_map import NameMap
 from samehand.text.names.spelling import describe
 
 _GERMAN_ENDINGS = ("s", "ns", "ens", "n", "en", "sche", "schen", "scher", "sches", "schem")
-_GERMAN_HEADS = ("straße", "strasse", "gasse", "platz", "allee")
+GERMAN_HEADS = ("straße", "strasse", "gasse", "platz", "allee")
 
 
 def split_ending(
@@ -17,12 +17,12 @@ def split_ending(
     if word in name_map.kinds or word in name_map.kept:
         return word, ""
     entry = look_up(word, lang)
-    street = lang == "de" and word.endswith(_GERMAN_HEADS)
+    street = lang == "de" and word.endswith(GERMAN_HEADS)
     if lang == "de" and _is_genitive(word, present):
         return word[:-1], "s"
     if entry and not street and (entry.sort == "d" or (entry.common > 1 and entry.proper < 4)):
         return word, ""
-    endings = (*_GERMAN_ENDINGS, *_GERMAN_HEADS) if lang == "de" else ("s", "es") * plural
+    endings = (*_GERMAN_ENDINGS, *GERMAN_HEADS) if lang == "de" else ("s", "es") * plural
     if lang == "de" and word in word_set(lang, "male", "female", "country"):
         return word, ""  # Andreas is no genitive of Andrea.
     splits = [
@@ -40,7 +40,7 @@ def split_ending(
         known = describe(stem, lang)
         listed = known.sort != "?" and lang == "de" and entry is None and ending[0] == "s"
         given = known.sort in "mf" and known.attested and lang == "de" and entry is None
-        named = street and ending in _GERMAN_HEADS and not known.common and known.sort != "?"
+        named = street and ending in GERMAN_HEADS and not known.common and known.sort != "?"
         if named or (known.proper > 5 and (stem in present or listed or given)):
             return stem, ending
     return word, ""

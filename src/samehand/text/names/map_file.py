@@ -97,11 +97,12 @@ def write_map(name_map: NameMap, path: Path) -> None:
     check_suffix(path)
     text = _render(name_map.as_data(), path)
     # The map holds the user's edits, so a failed write must leave the old file whole.
-    draft = path.with_name(f".{path.name}.new")
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.new")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        target.parent.mkdir(parents=True, exist_ok=True)
         draft.write_text(text, encoding="utf-8", newline="\n")
-        draft.replace(path)
+        draft.replace(target)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Name another place.") from error
 
