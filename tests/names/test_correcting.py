@@ -78,3 +78,10 @@ def test_names_that_do_not_start_with_a_capital_are_added():
 def test_an_entry_goes_whichever_replacement_it_drew():
     text = "She sat down, and asked for some Tokayer."
     assert corrected(NameMap("en", {"Tokayer": "Other"}), {}, [text], [text]).kinds == {}
+
+
+def test_a_surname_that_never_stands_alone_keeps_its_entry_and_is_doubted():
+    text = "王秀兰来了。王先生也来了。"
+    name_map = corrected(build_name_map([text], "zh"), {"王秀兰": "person"}, [text], [text])
+    assert "王" in name_map.people.keys() & name_map.ordinary
+    assert "王秀兰" not in transpose(text, "zh", name_map).text

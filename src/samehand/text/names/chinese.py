@@ -17,7 +17,7 @@ from samehand.text.names.name_map import NameMap
 from samehand.text.names.results import Findings, Hit
 
 DOUBTFUL, ACCEPTED, ADDRESSED, SURE = 0.25, 0.5, 0.6, 0.8
-ORDINARY, PER_CHARACTER = 0.4, 0.15
+ORDINARY, PER_CHARACTER = 0.49, 0.15
 # In log odds. A surname gets less, since every full name brings its surname into the map.
 LISTED_CHARACTER = {False: 3.0, True: 1.0}
 
@@ -56,7 +56,8 @@ def _readings(tagged: Tagged, found: dict[str, list[Use]], name_map: NameMap) ->
     odds = iter(log_odds("zh-choice", list(features.rows())))
     for name, uses in found.items():
         # One character is in too many words to be changed wherever it stands, even if listed.
-        lift = LISTED_CHARACTER[is_surname(name)] * (len(name) == 1 and name in name_map.kinds)
+        listed = len(name) == 1 and name in name_map.kinds and name not in name_map.ordinary
+        lift = LISTED_CHARACTER[is_surname(name)] * listed
         beliefs = [1 / (1 + exp(-next(odds) - lift)) for _ in uses]
         for use, belief in zip(uses, beliefs, strict=True):
             yield Reading(_overruled(belief, name, use, tagged, name_map), use, name)

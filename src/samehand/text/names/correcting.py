@@ -34,8 +34,9 @@ def corrected(
     names = {stem_of(name, lang, known): kind for name, kind in names.items()}
     seen = {hit.name for hits in find(read, lang, name_map).hits for hit in hits}
     unlisted = seen.intersection(name_map.kinds) - _mentioned(listed.keys() | names)
-    # A surname of one character is in the map for the full names that share it.
-    doubted = frozenset(name for name in unlisted if len(name) > 1)
+    # A surname of one character keeps its entry, for the full names that share it.
+    lone = {name for name in seen if len(name) == 1}
+    doubted = frozenset(unlisted - lone)
     refuted = doubted & _found(texts, NameMap(), lang)
     refuted -= _found(texts, NameMap(ordinary=doubted), lang)
 
@@ -44,7 +45,7 @@ def corrected(
         | {n: "" for n, k in names.items() if k == kind and not _is_settled(n, name_map)}
         for section, kind in SECTIONS.items()
     )
-    ordinary = (name_map.ordinary | refuted) - names.keys()
+    ordinary = (name_map.ordinary | refuted | lone) - names.keys()
     base = replace(name_map, people=people, places=places, terms=terms, ordinary=ordinary)
     return build_name_map(texts, lang, avoid=avoid, base=base)
 

@@ -58,7 +58,9 @@ def build_name_map(
         kind = base.kinds.get(name) or KIND_OF_ROLE[findings.roles.get(name, "surname")]
         if name in base.kinds or name not in findings.passing:
             sections[kind][name] = new
-    ordinary = (base.ordinary | findings.ordinary) - assignment.chosen.keys()
+    # A Chinese surname may be in the map for its full names, and be an ordinary word alone.
+    entries = {name for name in assignment.chosen if len(name) > 1}
+    ordinary = (base.ordinary | findings.ordinary) - entries
     return NameMap(
         lang, sections["person"], sections["place"], sections["term"], base.keep, ordinary
     )
