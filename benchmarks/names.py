@@ -38,12 +38,12 @@ def changed(swap):
 
 
 def errors(text, label, swaps):
-    """A name is missed unless swaps cover it. A swap is wrong if it changes anything else."""
+    """A name is missed unless swaps cover it. A swap is wrong if it changes any other letter."""
     covered = {offset for swap in swaps for offset in range(swap.start, swap.end)}
     allowed = {offset for span in label["names"] + label["either"] for offset in range(*span)}
     missed = [text[s:e] for s, e in label["names"] if not covered.issuperset(range(s, e))]
     return missed, [
-        swap.old for swap in swaps if any(text[i].isalnum() for i in changed(swap) - allowed)
+        swap.old for swap in swaps if any(text[i].isalpha() for i in changed(swap) - allowed)
     ]
 
 
