@@ -6,7 +6,6 @@ They are those that scripts/offline/gather.py cuts, under its split by author.
 import hashlib
 import json
 import lzma
-import random
 import zlib
 from functools import cache
 from pathlib import Path
@@ -17,7 +16,7 @@ from samehand.text import segments
 
 DATA = Path(samehand.text.names.__file__).with_name("data")
 LABELS = Path(__file__).with_name("labels")
-# Earlier word counts and labels came from these, so they cannot test the finders.
+# 红楼梦 guided the lists of Chinese titles, so it cannot test the finder.
 ALWAYS_FIT = "曹雪芹"
 # Nearly all the German bloggers fall on the fitting side of the split.
 ALWAYS_TEST = "deisi michael-peters eileen-wagner"
@@ -36,7 +35,7 @@ class Passage(NamedTuple):
 
 
 def split_of(author):
-    """The authors of CORPUS, whose `pool` of works is on disk, guided the rules from the start."""
+    """The authors of gather.py's --also corpus guided the rules, so none of them is for testing."""
     if author["key"] in ALWAYS_TEST.split():
         return "test"
     return "fit" if author["key"] in ALWAYS_FIT.split() or author["local"] else author["split"]
@@ -53,15 +52,6 @@ def passages(folder, lang):
         for work in author["works"].values()
         for text in work
     ]
-
-
-def draw(pool, count):
-    """Passages at random, from each author in turn."""
-    chance, turns = random.Random(0), {}
-    shuffled = chance.sample(pool, len(pool))
-    for passage in shuffled:
-        turns.setdefault(passage.author, []).append(passage)
-    return sorted(shuffled, key=lambda passage: turns[passage.author].index(passage))[:count]
 
 
 def shelf(folder, lang):
