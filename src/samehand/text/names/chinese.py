@@ -8,11 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from samehand.text.names.chinese_features import Features
-from samehand.text.names.chinese_forms import is_surname, known_kind, role_of
+from samehand.text.names.chinese_forms import is_surname, is_title, known_kind, role_of
 from samehand.text.names.chinese_reading import LETTERED, Tagged, Use
-from samehand.text.names.chinese_script import fold
 from samehand.text.names.forest import log_odds
-from samehand.text.names.lexicon import word_set
 from samehand.text.names.name_map import NameMap
 from samehand.text.names.results import Findings, Hit
 
@@ -74,7 +72,7 @@ def _overruled(belief: float, name: str, use: Use, tagged: Tagged, name_map: Nam
         return 1
     if len(name) == 1 and use.start in tagged.addressed:
         return max(belief, ADDRESSED)
-    if fold(name) in word_set("zh", "never", "titles") and not is_surname(name):
+    if is_title(name):
         return 0
     return belief - ORDINARY * (name in name_map.ordinary)
 

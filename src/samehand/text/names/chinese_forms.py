@@ -19,6 +19,10 @@ def is_surname(name: str) -> bool:
     return fold(name) in word_set("zh", "surname", "rare_surname", "compound_surname")
 
 
+def is_title(name: str) -> bool:
+    return fold(name) in word_set("zh", "never", "titles") and not is_surname(name)
+
+
 def is_foreign(name: str) -> bool:
     name = fold(name)
     if len(name) > 3 and not is_surname(name[:2]):

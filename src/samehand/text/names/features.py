@@ -1,8 +1,7 @@
 """The evidence on a capitalised word, as numbers for the trees that weigh it."""
 
-import lzma
 from collections.abc import Mapping
-from functools import cache, lru_cache
+from functools import lru_cache
 from zlib import crc32
 
 from samehand.text.names.cues import Cue
@@ -12,8 +11,8 @@ from samehand.text.names.lexicon import (
     Entry,
     lists,
     look_up,
-    read_data,
     sorted_as,
+    summed_weights,
     usage_of,
     word_set,
 )
@@ -120,15 +119,9 @@ def of_company(evidence: Evidence, weights: Mapping[str, float]) -> list[float]:
     return numbers
 
 
-@cache
-def _labelled_runs(lang: str) -> bytes:
-    return lzma.decompress(read_data(f"{lang}-labelled.xz"))
-
-
 def _labelled_odds(word: str, lang: str) -> float:
     """The log odds that a word spelt like this was labelled a name."""
-    runs = whole_and_runs(word)
-    return (sum(map(_labelled_runs(lang).__getitem__, runs)) - 128 * len(runs)) / 16
+    return summed_weights(f"{lang}-labelled.xz", whole_and_runs(word)) / 16
 
 
 def whole_and_runs(word: str) -> list[int]:

@@ -79,6 +79,16 @@ def word_set(lang: str, *keys: str) -> frozenset[str]:
 
 
 @cache
+def _bucket_weights(file: str) -> bytes:
+    return lzma.decompress(read_data(file))
+
+
+def summed_weights(file: str, buckets: list[int]) -> int:
+    """The file has a byte for each bucket. Above 128, it speaks for a name."""
+    return sum(map(_bucket_weights(file).__getitem__, buckets)) - 128 * len(buckets)
+
+
+@cache
 def _lines(file: str) -> list[bytes]:
     return lzma.decompress(read_data(file)).splitlines()
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Set
 
 from samehand.text.names.capitals import LETTER
-from samehand.text.names.chinese_forms import is_surname
+from samehand.text.names.chinese_forms import is_surname, is_title
 from samehand.text.names.chinese_script import fold
 from samehand.text.names.endings import GERMAN_HEADS, split_ending
 from samehand.text.names.evidence import alphabet_of
@@ -23,7 +23,7 @@ def entries_for(name: str, kind: Kind, prose: str) -> list[str]:
     """Without the words that stay: Baker of Baker Street, and 王 of 王先生."""
     if IS_CHINESE(name):
         parts = map(_without_address, _BETWEEN_CHINESE_NAMES.split(name))
-        return [part for part in parts if part and not _is_title(part)]
+        return [part for part in parts if part and not is_title(part)]
     lang, words = alphabet_of(prose), _WORD.findall(name)
     general = _SAINTS | word_set(lang, "articles", "particles", "titles", "generic")
     core = [
@@ -67,13 +67,9 @@ def _without_street(word: str) -> str:
     return next((stem for stem in stems if len(stem) > 2), word)
 
 
-def _is_title(name: str) -> bool:
-    return fold(name) in word_set("zh", "never", "titles") and not is_surname(name)
-
-
 def _without_address(name: str) -> str:
     if name[:1] in "老小阿" and fold(name[1:]) in lists("zh")["surname"]:
         return name[1:]
-    cuts = (cut for cut in (1, 2) if is_surname(name[:cut]) and _is_title(name[cut:]))
+    cuts = (cut for cut in (1, 2) if is_surname(name[:cut]) and is_title(name[cut:]))
     # 李家 and 王氏 hold a title, but so may a given name of one character.
     return next((name[:cut] for cut in cuts if name[cut + 1 :] or name[cut] in "家府氏总"), name)

@@ -1,11 +1,10 @@
 """What a word's spelling alone says about whether it is a name."""
 
-import lzma
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 from zlib import crc32
 
-from samehand.text.names.lexicon import Entry, lists, look_up, read_data
+from samehand.text.names.lexicon import Entry, lists, look_up, summed_weights
 
 BUCKETS = 1 << 15
 UNKNOWN = Entry(0, 7, "?")
@@ -89,16 +88,10 @@ def letter_runs(word: str) -> list[int]:
     ]
 
 
-@cache
-def _run_weights(lang: str) -> bytes:
-    return lzma.decompress(read_data(f"{lang}-spelling.xz"))
-
-
 @lru_cache(maxsize=1 << 16)
 def name_likeness(word: str, lang: str) -> float:
     """The log odds that a rare word spelt like this is a name."""
-    runs = letter_runs(word)
-    return (sum(map(_run_weights(lang).__getitem__, runs)) - 128 * len(runs)) / 8
+    return summed_weights(f"{lang}-spelling.xz", letter_runs(word)) / 8
 
 
 @lru_cache(maxsize=1 << 16)

@@ -1,12 +1,10 @@
 """What the two tokens on each side of a capitalised word say, whatever the word is."""
 
-import lzma
 import re
-from functools import cache
 from zlib import crc32
 
 from samehand.text.names.capitals import LETTER
-from samehand.text.names.lexicon import read_data
+from samehand.text.names.lexicon import summed_weights
 
 BUCKETS = 1 << 17
 _TOKEN = re.compile(rf"[{LETTER}]+|\d+|\S")
@@ -47,12 +45,6 @@ def _shape(token: str) -> str:
     return "0" if token.isdigit() else token or " "
 
 
-@cache
-def _weights(lang: str) -> bytes:
-    return lzma.decompress(read_data(f"{lang}-surroundings.xz"))
-
-
 def setting_odds(text: str, start: int, end: int, lang: str) -> float:
     """The log odds that a word which stands here is a name."""
-    found = signs(text, start, end)
-    return (sum(map(_weights(lang).__getitem__, found)) - 128 * len(found)) / 8
+    return summed_weights(f"{lang}-surroundings.xz", signs(text, start, end)) / 8
